@@ -22,8 +22,10 @@ from makeaface.game.activities import ACTIVITIES
 from makeaface.locales import LANGUAGES
 from makeaface.simulation.autoplayer import PupilBehavior
 
-_ROW_FORMAT = "{:<5}{:<9}{:<9}{:<11}{:<13}{:>5}  {:>5}  {:<13}{}"
-_COLUMNS = ("try", "attempt", "task", "target", "outcome", "score", "gain", "prompt", "")
+_ROW_FORMAT = "{:<5}{:<9}{:<9}{:<11}{:<13}{:>5}  {:>5}  {:<13}{:<10}{}"
+_COLUMNS = (
+    "try", "attempt", "task", "target", "outcome", "score", "gain", "prompt", "level", "result",
+)  # fmt: skip
 _ANSWER_ROW_FORMAT = "{:<10}{:<7}{:<11}{:<11}{}"
 _ANSWER_COLUMNS = ("question", "type", "target", "answer", "correct")
 
@@ -125,5 +127,6 @@ def _format_row(record: TryRecord) -> str:
         "" if record.score is None else f"{record.score:.1f}",
         "" if record.baseline_gain is None else f"{record.baseline_gain:z.1f}",
         record.prompt_level,
-        "counts" if record.is_accepted else "",
+        record.level,
+        "counts" if record.is_accepted else "passed" if record.is_passed else "",
     ).rstrip()

@@ -39,6 +39,11 @@ class PromptLevel(StrEnum):
         return list(PromptLevel).index(self)
 
 
+def get_effective_level(level: Level, prompt_level: PromptLevel | None) -> Level:
+    """Return the level that judges an attempt: with guided help, a clear movement suffices."""
+    return Level.BEGINNER if prompt_level == PromptLevel.GUIDED else level
+
+
 class QuestionType(StrEnum):
     NAME = "name"  # "Which one is sad?"
     STORY = "story"  # "Which face fits?"

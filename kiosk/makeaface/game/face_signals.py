@@ -9,7 +9,9 @@ from makeaface_models.types import FrameResult
 # A gain of one threshold fills this much of the gauge. Gain alone never fills more than the limit.
 _GAUGE_FRACTION_PER_GAIN_THRESHOLD = 0.25
 _MAX_GAIN_GAUGE_FRACTION = 0.7
-_WARMUP_GAIN_FACTOR = 1.5  # Any of six expressions passes a warm-up, so each needs more gain.
+# Swaying alone can double a score near 0, which is a gain. An expression that was not requested
+# therefore also needs this score to count as a movement. An estimate.
+_MIN_UNREQUESTED_SCORE = 2.0
 _WARMUP_MOVEMENTS = (
     (Expression.SURPRISED, Hint.BROWS_UP),
     (Expression.SURPRISED, Hint.OPEN_MOUTH),
@@ -47,13 +49,20 @@ def measure_movement(round_: Round, result: FrameResult, target: Expression, hin
 
 
 def measure_any_movement(round_: Round, result: FrameResult) -> float:
-    """Return 1 or more if the face makes any expression, or any one movement of the target."""
-    target = round_.cue.target
-    hints = () if target == Expression.NEUTRAL else get_guided_hints(target)
-    return max(
-        *(measure_onset(round_, result, expression) for expression in _POSED_EXPRESSIONS),
-        *(_measure_landmark_movement(round_, result, target, hint) for hint in hints),
-    )
+    """Return 1 or more for any visible expression, or for a faint or partial requested one."""
+    fractions = [
+        _compute_unrequested_fraction(
+            round_, expression, *measure_expression(round_, result, expression)
+        )
+        for expression in _POSED_EXPRESSIONS
+    ]
+    if (target := round_.cue.target) != Expression.NEUTRAL:
+        fractions.append(measure_onset(round_, result, target))
+        fractions += (
+            _measure_landmark_movement(round_, result, target, hint)
+            for hint in get_guided_hints(target)
+        )
+    return max(fractions)
 
 
 def measure_onset(round_: Round, result: FrameResult, expression: Expression) -> float:
@@ -67,13 +76,18 @@ def measure_warmup(round_: Round, result: FrameResult) -> float:
     fractions = [
         _measure_landmark_movement(round_, result, *movement) for movement in _WARMUP_MOVEMENTS
     ]
-    for expression in _POSED_EXPRESSIONS:
-        score, gain = _get_frame_values(result, expression)
-        gain = gain and gain / _WARMUP_GAIN_FACTOR
-        fractions.append(
-            compute_pass_fraction(Level.BEGINNER, expression, score, gain, round_.scorer_name)
-        )
+    fractions += (
+        _compute_unrequested_fraction(round_, expression, *_get_frame_values(result, expression))
+        for expression in _POSED_EXPRESSIONS
+    )
     return max(fractions)
+
+
+def _compute_unrequested_fraction(
+    round_: Round, expression: Expression, score: float, gain: float | None
+) -> float:
+    fraction = compute_pass_fraction(Level.BEGINNER, expression, score, gain, round_.scorer_name)
+    return min(fraction, score / _MIN_UNREQUESTED_SCORE)
 
 
 def _measure_landmark_movement(

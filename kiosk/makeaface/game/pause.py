@@ -60,7 +60,11 @@ def _rewind_phase(phase: Phase) -> Phase:
                 for peaks in phase.peaks
             )
             movement_tracker = phase.movement_tracker.reset_window()
-            return ScoringPhase(peaks=all_peaks, movement_tracker=movement_tracker)
+            return ScoringPhase(
+                peaks=all_peaks,
+                movement_tracker=movement_tracker,
+                is_awaiting_release=phase.is_awaiting_release,
+            )
         case StepPhase(is_complete=False):
             return replace(
                 phase, gauge=Gauge(), movement_tracker=PeakTracker(), is_reaction_time_over=False

@@ -91,6 +91,7 @@ class ScoringPhase(MeasuringPhase):
     """Scores one try."""
 
     peaks: tuple[ExpressionPeaks, ...]  # In the order of `Cue.accepted_expressions`.
+    is_awaiting_release: bool = False  # Guided help asks to relax, because the face is still held.
 
 
 @dataclass(frozen=True)

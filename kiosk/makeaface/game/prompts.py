@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, assert_never
 
 from makeaface.domain.avatars import AVATARS
-from makeaface.domain.records import Modality, Outcome, PromptLevel
+from makeaface.domain.records import Modality, Outcome, PromptLevel, TryRecord
 from makeaface.domain.settings import PUPIL_ACTIVITIES, Settings
 from makeaface.domain.stories import Story
 from makeaface.game import prompting
@@ -34,6 +34,7 @@ from makeaface.game.state import (
     SummaryScene,
 )
 from makeaface_models.hints import get_guided_hints
+from makeaface_models.levels import is_level_passed
 
 
 class Speech(NamedTuple):
@@ -64,6 +65,8 @@ def get_prompt_key(scene: RoundScene) -> str:
             return "guide.warmup"
         case MovementPhase(hint=hint, is_complete=is_complete):
             return "guide.yes" if is_complete else f"hint.{hint}"
+        case ScoringPhase(is_awaiting_release=True):
+            return "hint.relax"
         case ScoringPhase():
             return _get_attempt_key(round_)
         case ResultPhase():
@@ -94,7 +97,7 @@ def get_result_key(round_: Round) -> str:
     if record.is_success and story:
         return "custom_story.outcome" if story.custom_content else f"outcome.{story.id}"
     if record.is_success:
-        return "result.done"
+        return "result.together" if is_passed_by_guidance(round_, record) else "result.done"
     if record.score is None and record.outcome != Outcome.SKIPPED:
         return "result.unseen"
     if is_story_resolved(round_):
@@ -102,6 +105,15 @@ def get_result_key(round_: Round) -> str:
     if round_.is_last_try_motionless:
         return "result.help" if prompting.get_retry_prompt_level(round_) else "result.watched"
     return "result.tried"
+
+
+def is_passed_by_guidance(round_: Round, record: TryRecord) -> bool:
+    """Return whether `record` passed, but would not have at the pupil's own level."""
+    if not record.is_success or record.is_accepted or record.score is None:
+        return False
+    return not is_level_passed(
+        round_.settings.level, record.target, record.score, record.baseline_gain, record.scorer
+    )
 
 
 def is_story_resolved(round_: Round) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import Pupil
-from makeaface.domain.records import PromptLevel, RecognitionAnswer, TryRecord
+from makeaface.domain.records import PromptLevel, RecognitionAnswer, TryRecord, get_effective_level
 from makeaface.domain.settings import Settings
 from makeaface.game.activities import Activity
 from makeaface.game.cues import Cue
@@ -79,8 +79,13 @@ class Round:
 
     @property
     def level(self) -> Level:
-        """The level that judges the current attempt. With full guidance, a movement suffices."""
-        return Level.BEGINNER if self.prompt_level == PromptLevel.GUIDED else self.settings.level
+        """The level that judges the current attempt."""
+        return get_effective_level(self.settings.level, self.prompt_level)
+
+    def is_expression_held(self, expression: Expression) -> bool:
+        """Return whether the face has shown `expression` without a break since the previous try."""
+        onset_filter = self.onset_filter
+        return onset_filter is not None and onset_filter.is_held(expression, self.scorer_name)
 
     def get_pass_threshold(self, target: Expression, level: Level | None = None) -> float:
         """Return the passing score for `target`. `level` defaults to the current attempt's."""

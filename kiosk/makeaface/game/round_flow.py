@@ -76,6 +76,8 @@ def advance_phase(scene: RoundScene, now: float) -> RoundScene | SummaryScene:
             return enter_phase(round_, ClosingPhase(movement=None), now)
         case ClosingPhase() | MirrorPhase():
             return enter_summary(round_, now)
+        case ScoringPhase(is_awaiting_release=True):
+            return _start_first_step(round_, now)
         case ScoringPhase():
             raise ValueError("a scoring phase must be left through end_try")
         case _:
@@ -154,13 +156,9 @@ def enter_summary(round_: Round, now: float) -> SummaryScene:
     return SummaryScene(round_, now)
 
 
-def is_expression_held(round_: Round) -> bool:
+def is_cue_held(round_: Round) -> bool:
     """Return whether the face has shown one of the cue's expressions since the previous try."""
-    onset_filter = round_.onset_filter
-    return onset_filter is not None and any(
-        onset_filter.is_held(expression, round_.scorer_name)
-        for expression in round_.cue.accepted_expressions
-    )
+    return any(map(round_.is_expression_held, round_.cue.accepted_expressions))
 
 
 def _start_attempt(round_: Round, now: float) -> RoundScene:
@@ -169,7 +167,7 @@ def _start_attempt(round_: Round, now: float) -> RoundScene:
     if time_limit_seconds := round_.activity.time_limit_seconds:
         end_time = round_.end_time or now + time_limit_seconds
         return _start_scoring(replace(round_, end_time=end_time), now)
-    if is_expression_held(round_):
+    if is_cue_held(round_):
         return enter_phase(round_, RelaxPhase(), now)
     return _start_first_step(round_, now)
 
@@ -177,9 +175,11 @@ def _start_attempt(round_: Round, now: float) -> RoundScene:
 def _start_first_step(round_: Round, now: float) -> RoundScene:
     if prompting.needs_warmup(round_):
         return enter_phase(round_, WarmupPhase(), now)
-    if round_.prompt_level == PromptLevel.GUIDED:
-        return _start_movement(round_, 0, now)
-    return _start_scoring(round_, now)
+    if round_.prompt_level != PromptLevel.GUIDED:
+        return _start_scoring(round_, now)
+    if is_cue_held(round_):
+        return _start_scoring(round_, now, is_awaiting_release=True)
+    return _start_movement(round_, 0, now)
 
 
 def _start_movement(round_: Round, index: int, now: float) -> RoundScene:
@@ -189,9 +189,10 @@ def _start_movement(round_: Round, index: int, now: float) -> RoundScene:
     return enter_phase(round_, MovementPhase(hint=hints[index]), now)
 
 
-def _start_scoring(round_: Round, now: float) -> RoundScene:
+def _start_scoring(round_: Round, now: float, *, is_awaiting_release: bool = False) -> RoundScene:
     peaks = tuple(map(ExpressionPeaks, round_.cue.accepted_expressions))
-    return enter_phase(round_, ScoringPhase(peaks=peaks), now)
+    phase = ScoringPhase(peaks=peaks, is_awaiting_release=is_awaiting_release)
+    return enter_phase(round_, phase, now)
 
 
 def _leave_result(scene: RoundScene, now: float) -> RoundScene | SummaryScene:
@@ -209,4 +210,7 @@ def _leave_last_cue(round_: Round, now: float) -> RoundScene | SummaryScene:
     if not prompting.needs_closing_step(round_):
         return enter_summary(round_, now)
     round_ = replace(round_, decision_deadline=math.inf)
-    return enter_phase(round_, ClosingPhase(movement=round_.achieved_movement), now)
+    movement = round_.achieved_movement
+    if movement and round_.is_expression_held(movement[0]):
+        movement = None
+    return enter_phase(round_, ClosingPhase(movement=movement), now)

@@ -49,10 +49,12 @@ def handle_frame(scene: RoundScene, event: FrameProcessed, now: float) -> Transi
         case BaselinePhase() as phase if result.face:
             return _handle_baseline_frame(scene, phase, replace(result, time=now), now), ()
         case RelaxPhase() if now - scene.start_time >= timing.MIN_RELAX_SECONDS:
-            if not round_flow.is_expression_held(round_):
+            if not round_flow.is_cue_held(round_):
                 return advance_phase(scene, now), ()
         case WarmupPhase() | MovementPhase() | ClosingPhase() as phase if not phase.is_complete:
             return _handle_step_frame(scene, phase, result, frame_interval, now)
+        case ScoringPhase(is_awaiting_release=True) if not round_flow.is_cue_held(round_):
+            return advance_phase(scene, now), ()
         case ScoringPhase() as phase:
             return _handle_scoring_frame(scene, phase, result, frame_interval, now)
         case MirrorPhase() as phase if result.face:

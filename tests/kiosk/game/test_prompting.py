@@ -114,7 +114,7 @@ def test_faint_pupil_moves_gauge_and_succeeds_with_guidance():
     assert get_prompt_levels(game) == list(PromptLevel)
     assert [record.is_passed for record in game.saved_tries[:4]] == [False, False, False, True]
     assert {(record.score, record.baseline_gain) for record in game.saved_tries} == {(0.3, 1.98)}
-    assert game.played_prompts[-2] == "result.done"
+    assert game.played_prompts[-2] == "result.together"
 
 
 def test_faint_pupil_at_beginner_level_passes_first_attempt():

@@ -59,6 +59,7 @@ def test_demo_with_synthetic_pupil_prints_stores_and_saves_screens(tmp_path):
         tmp_path, "--screenshots", screenshot_directory, settings=HAPPY_ONLY_SETTINGS
     )
     assert get_best_score(rows, "happy") >= 7
+    assert (rows[-1]["level"], rows[-1]["result"]) == ("usual", "passed")
     stored_scores = [f"{record.score:.1f}" for record in read_stored_tries(tmp_path / "data")]
     assert [row["score"] for row in rows] == stored_scores
     screen_names = [path.stem.split("-")[-1] for path in sorted(screenshot_directory.iterdir())]
@@ -129,6 +130,13 @@ def test_demo_with_resting_face_scores_low(neutral_images, tmp_path):
     video_path = write_video(tmp_path / "resting.avi", neutral_images, fps=5)
     rows = run_demo_command(tmp_path, "--video", video_path, settings=SHORT_WAIT_SETTINGS)
     assert max(get_best_score(rows, target) for target in ("happy", "sad", "angry")) <= 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("activity_name", ["request", "imitate"])
+def test_demo_with_motionless_pupil_has_at_most_six_attempts(tmp_path, activity_name):
+    rows = run_demo_command(tmp_path, "--pupil", "motionless", "--activity", activity_name)
+    assert 4 <= len(rows) <= 6 and not any("result" in row for row in rows)
 
 
 @pytest.mark.slow

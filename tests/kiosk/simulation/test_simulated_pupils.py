@@ -66,5 +66,6 @@ def test_motionless_pupil_is_guided_and_finishes_within_75_seconds():
 
 def test_grinning_pupil_is_asked_to_relax_and_does_not_pass():
     game, _ = play_round(PupilBehavior.GRINNING, 2, expressions=(Expression.HAPPY,))
-    assert "resting.before" in game.played_prompts
+    assert {"resting.before", "hint.relax"} <= set(game.played_prompts)
+    assert "hint.corners_up" not in game.played_prompts
     assert [record.is_passed for record in game.saved_tries] == [False, False]

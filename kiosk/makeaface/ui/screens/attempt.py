@@ -11,6 +11,7 @@ from makeaface.game.phases import (
     ClosingPhase,
     MeasuringPhase,
     MovementPhase,
+    ScoringPhase,
     StepPhase,
     WarmupPhase,
 )
@@ -94,6 +95,8 @@ def _get_demonstration(round_: Round, phase: MeasuringPhase) -> _Demonstration |
             return _Demonstration(get_movement_rig(hint), (hint,))
         case ClosingPhase(is_complete=is_complete):
             return _Demonstration(FaceRig(smile=0.6) if is_complete else _BREATH_RIG)
+        case ScoringPhase(is_awaiting_release=True):
+            return _Demonstration(NEUTRAL_RIG, start_rig=get_expression_rig(target))
     if round_.prompt_level.rank < PromptLevel.MODEL.rank:
         return None
     if prompting.needs_warmup(round_):

@@ -6,7 +6,7 @@ from makeaface.domain.records import UNSEEN_OUTCOMES
 from makeaface.domain.settings import ScoreDisplay
 from makeaface.domain.stories import Story
 from makeaface.game import prompting
-from makeaface.game.prompts import is_story_resolved
+from makeaface.game.prompts import is_passed_by_guidance, is_story_resolved
 from makeaface.game.round import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
@@ -51,11 +51,14 @@ def _draw_score_card(canvas: Canvas, card: Box, round_: Round) -> None:
     record = round_.tries[-1]
     is_unrated = round_.is_last_try_motionless and not record.is_success
     has_score = round_.settings.score_display != ScoreDisplay.HIDDEN and not is_unrated
-    top = 22 if has_score else 60
+    has_help_note = has_score and is_passed_by_guidance(round_, record)
+    top = 10 if has_help_note else 22 if has_score else 60
     canvas.draw_rounded_rect(card, palette.WHITE)
     canvas.draw_image(card.get_square(140, top), render_symbol, record.target)
     is_overridden = record.is_accepted and not round_.is_timed
     label = canvas.translator("screen.counts" if is_overridden else f"word.{record.target}")
     canvas.draw_text(card.get_band(top + 142, 50, 12), label, 34)
+    if has_help_note:
+        canvas.draw_caption(card.get_band(196, 44, 8), canvas.translator("screen.with_help"), 18)
     if has_score:
-        draw_score(canvas, card.get_band(228, 64), round_, record)
+        draw_score(canvas, card.get_band(242 if has_help_note else 228, 64), round_, record)

@@ -10,6 +10,7 @@ from makeaface_models.levels import Level, is_level_passed
 from makeaface_models.types import MAX_SCORE
 
 _MAX_STAR_COUNT = 3
+_MIN_VISIBLE_SCORE = 0.5  # A lower score is displayed as "0 / 10".
 
 
 def draw_score_mark(canvas: Canvas, box: Box, is_earned: bool) -> None:
@@ -24,14 +25,14 @@ def draw_score_mark(canvas: Canvas, box: Box, is_earned: bool) -> None:
 
 
 def count_stars(record: TryRecord) -> int:
-    """Return 3 for a success, 2 for a movement toward the target, and 1 for any other try."""
+    """Return 3 for a success, 2 for a visible movement toward the target, else 1."""
     if record.is_success:
         return _MAX_STAR_COUNT
     score = record.score or 0
-    is_near = score >= (record.pass_threshold or MAX_SCORE) / 2 or is_level_passed(
+    is_partial_success = score >= (record.pass_threshold or MAX_SCORE) / 2 or is_level_passed(
         Level.BEGINNER, record.target, score, record.baseline_gain, record.scorer
     )
-    return 2 if is_near else 1
+    return 2 if is_partial_success and score >= _MIN_VISIBLE_SCORE else 1
 
 
 def draw_score(canvas: Canvas, box: Box, round_: Round, record: TryRecord) -> None:
