@@ -8,6 +8,7 @@ the queries. The first opening of a page has cold image and text caches.
 """
 
 import datetime
+import math
 import statistics
 import sys
 import time
@@ -56,7 +57,7 @@ def create_store(data_directory: Path, try_count: int) -> None:
 
 def show_scene(kiosk: Any, scene: Scene) -> None:
     controller = kiosk.controller
-    controller.state = replace(kiosk.state, scene=scene, staff_access=StaffAccess(is_unlocked=True))
+    controller.state = replace(kiosk.state, scene=scene, staff_access=StaffAccess(math.inf))
     controller.run_once(0)
 
 

@@ -21,6 +21,7 @@ from makeaface.drives.job_context import DrivePaths
 from makeaface.game.machine import MENU_HOLD_SECONDS
 from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
 from makeaface.game.menu.navigation import get_entries
+from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
 from makeaface.ipc.client import send_request
 from makeaface.simulation.autoplayer import get_scripted_expression
 from makeaface.storage.buffered_store import BufferedStore
@@ -34,7 +35,7 @@ from makeaface_firmware.panel.gpio import MockPanel
 from makeaface_firmware.speaker import FakeSpeaker
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.types import FaceStatus, FrameResult
-from tests.support.game import FACE, make_scores
+from tests.support.game import FACE, STAFF_CODE, make_scores
 from tests.support.storage import read_stored_tries
 from tests.support.videos import write_video
 from tests.support.waiting import wait_until
@@ -262,8 +263,10 @@ class DaemonHarness:
         return self
 
     def open_menu(self, *label_keys):
-        """Open the staff menu and activate the entries with `label_keys`, using the buttons."""
+        """Open the staff menu, with STAFF_CODE if asked, and activate the entries in order."""
         self.press_buttons(Button.OK, hold_seconds=MENU_HOLD_SECONDS + 0.2)
+        if isinstance(self.state.scene, EnterStaffCodePage):
+            self.press_buttons(*STAFF_CODE)
         return self.select_entries(*label_keys)
 
     def select_entries(self, *label_keys):

@@ -18,7 +18,7 @@ from makeaface.game.menu.drive_job_pages import DriveJobFinished, DriveJobPage
 from makeaface.game.menu.main_page import MainPage
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
-from tests.support.menu import DATE, STAFF_CODE, create_busy_game
+from tests.support.menu import DATE, create_busy_game
 
 BACKUPS = tuple(
     BackupInfo(f"makeaface/sauvegarde-2027-09-29-00000{index}.db", date, 30, 12345)
@@ -39,7 +39,7 @@ def open_drive_page(*label_keys, **classroom_fields):
     content = CustomStoryContent(sentence[:200], Path("missing.jpg"))
     stories = tuple(Story(name, (Expression.HAPPY,), content) for name in "ab")
     game = create_busy_game().send_event(CustomStoriesLoaded(stories))
-    game.load_classroom(**classroom_fields).open_menu("drive.title").press_buttons(*STAFF_CODE)
+    game.load_classroom(**classroom_fields).open_menu("drive.title")
     return game.select_entries(*label_keys)
 
 

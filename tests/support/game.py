@@ -24,6 +24,7 @@ from makeaface.game.events import (
 from makeaface.game.machine import MENU_HOLD_SECONDS, step
 from makeaface.game.menu.effects import AddPupil, ChangeSettings, UpdatePreferences
 from makeaface.game.menu.navigation import get_entries
+from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
 from makeaface.game.phases import ScoringPhase
 from makeaface.game.state import GameState, RoundScene
 from makeaface.simulation.autoplayer import get_scripted_expression
@@ -35,6 +36,7 @@ from makeaface_models.landmarks import LANDMARK_COUNT, LEFT_EYE_OUTER, RIGHT_EYE
 from makeaface_models.types import Face, FaceStatus, FrameResult, HeadPose
 
 PUPILS = tuple(Pupil(f"id{index}", code) for index, code in enumerate(PICTURE_CODES))
+STAFF_CODE = (Button.NEXT, Button.REQUEST, Button.OK, Button.IMITATE, Button.NEXT)
 _UPPER_EYELID_INDICES = [37, 38, 43, 44]
 _BROW_INDICES = slice(19, 25)  # The centers and the inner ends.
 _MOUTH_CORNER_INDICES = [48, 54]
@@ -170,8 +172,13 @@ class GameHarness:
         return self.send_event(ButtonReleased(button))
 
     def open_menu(self, *label_keys):
-        """Open the staff menu and activate the entries with `label_keys`, in order."""
-        return self.hold_button(Button.OK, MENU_HOLD_SECONDS + 0.1).select_entries(*label_keys)
+        """Open the staff menu, with STAFF_CODE if asked, and activate the entries in order."""
+        self.hold_button(Button.OK, MENU_HOLD_SECONDS + 0.1)
+        if isinstance(self.scene, EnterStaffCodePage):
+            effect_count = len(self.effects)
+            self.press_buttons(*STAFF_CODE)
+            del self.effects[effect_count:]
+        return self.select_entries(*label_keys)
 
     def select_entries(self, *label_keys):
         for label_key in label_keys:

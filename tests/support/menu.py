@@ -14,14 +14,14 @@ from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.menu.events import ProgressLoaded
 from makeaface.game.menu.navigation import get_entries
 from makeaface.game.menu.scene import MenuScene
-from makeaface.game.menu.staff_access import StaffAccess, hash_staff_code
+from makeaface.game.menu.staff_access import hash_staff_code
+from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, EXPRESSIONS, Expression
 from makeaface_models.levels import Level
-from tests.support.game import PUPILS, GameHarness
+from tests.support.game import PUPILS, STAFF_CODE, GameHarness
 
-STAFF_CODE = (Button.NEXT, Button.REQUEST, Button.OK, Button.IMITATE, Button.NEXT)
-INCORRECT_CODE = (Button.OK,) * len(STAFF_CODE)
+INCORRECT_CODE = STAFF_CODE[1:] + STAFF_CODE[:1]
 PREFERENCES = KioskPreferences(staff_code_hash=hash_staff_code(STAFF_CODE, "salt"))
 PUPIL_PAGE = ("page.pupils", "screen.guest")
 DATE = datetime.date(2027, 9, 29)
@@ -61,6 +61,7 @@ def _create_day(index):
         trial_count=10,
         passed_count=index + 4,
         passed_counts={list(PromptLevel)[max(3 - index, 0)]: 1},
+        max_prompt_level=list(PromptLevel)[max(3 - index, 0)],
         mean_score=(0.2, 1.1, 3.4, 4.0, 7.5, 10.0)[index],
         mean_gain=0.7 * index,
         pass_threshold=5.0,
@@ -81,7 +82,7 @@ def _create_assessment(date, score):
 
 PROGRESS = PupilProgress(
     days=dict.fromkeys(EXPRESSIONS, tuple(map(_create_day, range(6)))),
-    goals=(GoalStatus(_MET_GOAL, 3, DATE), GoalStatus(OPEN_GOAL, 2, None, 5, 4)),
+    goals=(GoalStatus(_MET_GOAL, 3, DATE), GoalStatus(OPEN_GOAL, 2, None, 5, 3, 1, 2)),
     suggestion=SUGGESTION,
     assessments=(_create_assessment(DATE, 2.0), _create_assessment(datetime.date(2028, 3, 14), 6)),
     charades_point_count=6,
@@ -104,10 +105,9 @@ def load_progress(game, progress=PROGRESS):
     return game.send_event(ProgressLoaded(game.scene.pupil.id, progress))
 
 
-def walk_menu(game, *, is_unlocked=True):
+def walk_menu(game, *, enters_code=True):
     """Press OK on every entry of the first page of each type; yield (label keys, game) after it."""
     game = game.open_menu()
-    game.state = replace(game.state, staff_access=StaffAccess(is_unlocked))
     queue = deque([((), game)])
     visited_types = {type(game.scene)}
     yield (), game
@@ -118,6 +118,8 @@ def walk_menu(game, *, is_unlocked=True):
             branch.effects = []
             branch.state = replace(game.state, scene=replace(game.scene, selected_index=index))
             branch.press_buttons(Button.OK)
+            if enters_code and isinstance(branch.scene, EnterStaffCodePage):
+                branch.press_buttons(*STAFF_CODE)
             if any(isinstance(effect, LoadProgress) for effect in branch.effects):
                 load_progress(branch)
             yield (*path, entry.label.key), branch

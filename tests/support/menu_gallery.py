@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from makeaface.domain.classroom import PupilProgress
+from makeaface.domain.classroom import ClassroomSnapshot, PupilProgress
+from makeaface.domain.faults import Component
 from makeaface.domain.pupils import PICTURE_CODES
-from makeaface.game.events import ButtonPressed
+from makeaface.game.events import ButtonPressed, ClassroomLoaded, FaultRaised
 from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
 from makeaface.game.menu.events import ErasureFinished, ErasureOutcome
 from makeaface.game.menu.scene import MenuScene
@@ -70,6 +71,18 @@ def build_menu_screens():
             "page.assessments", replace(PROGRESS, assessments=PROGRESS.assessments[:1])
         ),
         "staff_code": _open_removal().press_buttons(*STAFF_CODE[:2]),
+        "unreadable_code": GameHarness()
+        .send_event(ClassroomLoaded(ClassroomSnapshot()))
+        .send_event(FaultRaised(Component.STORE, "busy"))
+        .open_menu(),
+        "date_code": create_busy_game().load_classroom(needs_date=True).press_buttons(Button.OK),
+        "teacher_passes": _open_figures(
+            "page.goals", replace(PROGRESS, goals=PROGRESS.goals[1:], suggestion=None)
+        ),
+        "choose_code": GameHarness().open_menu("page.choose_staff_code"),
+        "open_goal": _open_figures(
+            "page.goals", replace(PROGRESS, goals=PROGRESS.goals[1:])
+        ).select_entries("goal.name"),
         "lockout": _open_removal().press_buttons(*INCORRECT_CODE * 3),
         "new_year_confirmation": create_busy_game()
         .open_menu("page.kiosk", "page.new_year")

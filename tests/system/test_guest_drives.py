@@ -20,7 +20,6 @@ from tests.system.guest import GPIO_LINE_PREFIX
 from tests.system.machine import run_command
 
 BUTTONS = ButtonPins()
-STAFF_CODE_PINS = (BUTTONS.next, BUTTONS.request, BUTTONS.ok, BUTTONS.imitate, BUTTONS.next)
 # By the kernel's name for the file system: the command that creates it, and its MBR type.
 FORMATS = {
     "vfat": (("mkfs.vfat", "-F", "32"), "c"),
@@ -35,13 +34,11 @@ HELPER_PATTERN = "makeaface[.]drives[.]usb_drive"
 
 @pytest.fixture(scope="module")
 def kiosk(guest):
-    """The guest with two pupils and a staff code."""
+    """The guest with two pupils. It has no staff code, so it is in staff mode."""
     wait_for_status(guest, "Ready")
     guest.edit_config(display_kind="fake")  # Emulated KMSDRM would take most of the time.
     guest.run_script("kill -HUP $(systemctl show makeaface --value -p MainPID)")
     guest.run_script("makeaface pupils add; makeaface pupils add")
-    open_drive_page(guest)
-    press_buttons(guest, *STAFF_CODE_PINS, BUTTONS.break_)  # A new code is entered twice.
     return guest
 
 
@@ -111,7 +108,6 @@ def open_drive_page(guest):
     guest.press_button(BUTTONS.ok, hold_seconds=MENU_HOLD_SECONDS + 1)
     wait_for_status(guest, "In the staff menu")
     select_entry(guest, MainPage(), "drive.title")
-    press_buttons(guest, *STAFF_CODE_PINS)
 
 
 def count_helper_starts(guest):

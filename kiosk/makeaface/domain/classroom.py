@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from makeaface.domain.goals import GoalStatus, Suggestion
+from makeaface.domain.goals import DueGoal, GoalStatus, Suggestion
 from makeaface.domain.preferences import KioskPreferences
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.progress import AssessmentResult, DayProgress, TrialSummary
@@ -51,6 +51,7 @@ class ClassroomSnapshot:
     is_date_trusted: bool = False
     needs_date: bool = False  # Staff must confirm `today` before a pupil plays; a guest may play.
     profiles: Mapping[str, PupilProfile] = field(default_factory=dict)  # By Pupil.id.
+    due_goals: Mapping[str, tuple[DueGoal, ...]] = field(default_factory=dict)  # By Pupil.id.
     preferences: KioskPreferences = field(default_factory=KioskPreferences)
     free_codes: tuple[str, ...] = ()  # In order of issue: `freed_codes` come last.
     freed_codes: frozenset[str] = frozenset()  # Once an erased pupil's: check the paper list.

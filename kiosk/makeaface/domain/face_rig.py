@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from makeaface.domain.records import PromptLevel
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.hints import Hint
+from makeaface_models.hints import Hint, get_guided_hints
 from makeaface_models.landmarks import DEFAULT_BASELINE_MEASUREMENTS, FaceMeasurements, measure_face
 from makeaface_models.types import Face, Scores
 
@@ -86,6 +87,18 @@ _MOVEMENT_RIGS = {
 def get_movement_rig(hint: Hint) -> FaceRig:
     """Return the pose in which only the region of `hint` has moved."""
     return _MOVEMENT_RIGS.get(hint, NEUTRAL_RIG)
+
+
+def get_guided_rig(expression: Expression) -> FaceRig:
+    """Return the movements that guided help teaches for `expression`, made together."""
+    rigs = [vars(get_movement_rig(hint)) for hint in get_guided_hints(expression)]
+    return FaceRig(**{name: max(rig[name] for rig in rigs) for name in vars(NEUTRAL_RIG)})
+
+
+def get_model_rig(expression: Expression, prompt_level: PromptLevel | None) -> FaceRig:
+    """Return the pose that the avatar shows for `expression` at `prompt_level`."""
+    is_guided = prompt_level == PromptLevel.GUIDED
+    return get_guided_rig(expression) if is_guided else get_expression_rig(expression)
 
 
 def get_expression_rig(expression: Expression, intensity: float = 1.0) -> FaceRig:

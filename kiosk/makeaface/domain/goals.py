@@ -2,12 +2,13 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from statistics import fmean
 
-from makeaface.domain.progress import Trial
-from makeaface.domain.records import PromptLevel, TaskType
+from makeaface.domain.progress import Attempt, Trial
+from makeaface.domain.records import PromptLevel, TaskType, get_effective_level
 from makeaface.domain.settings import Settings
 from makeaface_models.expressions import Expression
 from makeaface_models.levels import Level
@@ -42,6 +43,19 @@ class Goal:
             self.max_prompt_level, MIN_PROMPT_LEVELS[self.task], key=lambda level: level.rank
         )
 
+    def is_practiced_by(self, trial: Trial) -> bool:
+        return (trial.target, trial.task) == (self.target, self.task)
+
+
+@dataclass(frozen=True)
+class DueGoal:
+    """An open goal that needs `trial_count` more trials today."""
+
+    target: Expression
+    task: TaskType
+    trial_count: int
+    pass_rates: Mapping[Expression, float]  # Of the pupil's recent first attempts, from 0 to 1.
+
 
 @dataclass(frozen=True)
 class GoalStatus:
@@ -51,7 +65,10 @@ class GoalStatus:
     streak_day_count: int = 0
     met_date: datetime.date | None = None
     latest_trial_count: int = 0  # On the latest day on which the goal was practised.
-    latest_passed_count: int = 0
+    latest_passed_count: int = 0  # As measured.
+    # Passes by the teacher's decision alone, which count toward the goal too.
+    latest_teacher_passed_count: int = 0
+    streak_teacher_passed_count: int = 0
 
 
 class SuggestionType(StrEnum):
@@ -88,26 +105,57 @@ def evaluate_goal(goal: Goal, trials: Iterable[Trial], today: datetime.date | No
 
     `today` is still in progress, so it can extend a streak but does not end one.
     """
-    if goal.met_date:
-        return GoalStatus(goal, goal.day_count, goal.met_date)
-    results_by_date = defaultdict[datetime.date, list[bool]](list)
+    attempts_by_date = defaultdict[datetime.date, list[Attempt]](list)
+    first_date = goal.start_date or datetime.date.min
+    last_date = goal.met_date or datetime.date.max
     for trial in trials:
-        is_in_period = trial.date >= (goal.start_date or trial.date)
-        if is_in_period and (trial.target, trial.task) == (goal.target, goal.task):
-            results_by_date[trial.date].append(_is_goal_passed(goal, trial))
+        if goal.is_practiced_by(trial) and first_date <= trial.date <= last_date:
+            attempts_by_date[trial.date].append(trial.first_attempt)
     status = GoalStatus(goal)
-    for date, results in sorted(results_by_date.items()):
-        streak = status.streak_day_count
-        has_enough_passes = 100 * sum(results) >= goal.pass_percent * len(results)
-        if has_enough_passes and len(results) >= goal.min_trial_count:
+    for date, attempts in sorted(attempts_by_date.items()):
+        passes = [attempt for attempt in attempts if _is_goal_passed(goal, attempt)]
+        teacher_count = sum(not attempt.is_passed for attempt in passes)
+        streak, streak_teacher_count = status.streak_day_count, status.streak_teacher_passed_count
+        has_enough_passes = 100 * len(passes) >= goal.pass_percent * len(attempts)
+        if has_enough_passes and len(attempts) >= goal.min_trial_count:
             streak += 1
+            streak_teacher_count += teacher_count
         elif date != today:
-            streak = 0
-        met_date = date if streak >= goal.day_count else None
-        status = GoalStatus(goal, streak, met_date, len(results), sum(results))
-        if met_date:
+            streak = streak_teacher_count = 0
+        status = GoalStatus(
+            goal,
+            streak,
+            met_date=date if streak >= goal.day_count else None,
+            latest_trial_count=len(attempts),
+            latest_passed_count=len(passes) - teacher_count,
+            latest_teacher_passed_count=teacher_count,
+            streak_teacher_passed_count=streak_teacher_count,
+        )
+        if status.met_date:
             break
+    if goal.met_date:  # Its rounds may have expired since.
+        teacher_count = status.streak_teacher_passed_count
+        return GoalStatus(
+            goal, goal.day_count, goal.met_date, streak_teacher_passed_count=teacher_count
+        )
     return status
+
+
+def list_due_goals(
+    goals: Iterable[Goal], trials: Sequence[Trial], today: datetime.date
+) -> tuple[DueGoal, ...]:
+    """Return those of the open `goals` that the pupil's recent `trials` leave short for `today`."""
+    results = defaultdict[Expression, list[bool]](list)
+    for trial in trials:
+        attempt = trial.first_attempt
+        results[trial.target].append(attempt.is_passed or attempt.is_accepted)
+    pass_rates = {target: fmean(values) for target, values in results.items()}
+    todays_trials = [trial for trial in trials if trial.date == today]
+    return tuple(
+        DueGoal(goal.target, goal.task, trial_count, pass_rates)
+        for goal in goals
+        if (trial_count := goal.min_trial_count - sum(map(goal.is_practiced_by, todays_trials))) > 0
+    )
 
 
 def suggest_next_step(statuses: Sequence[GoalStatus], settings: Settings) -> Suggestion | None:
@@ -140,10 +188,11 @@ def suggest_next_step(statuses: Sequence[GoalStatus], settings: Settings) -> Sug
     return None
 
 
-def _is_goal_passed(goal: Goal, trial: Trial) -> bool:
+def _is_goal_passed(goal: Goal, attempt: Attempt) -> bool:
+    min_level = get_effective_level(goal.min_level, attempt.prompt_level)
     return (
-        trial.is_passed_first_time
-        and trial.prompt_level is not None
-        and trial.prompt_level.rank <= goal.effective_prompt_level.rank
-        and _LEVELS.index(trial.level) >= _LEVELS.index(goal.min_level)
+        (attempt.is_passed or attempt.is_accepted)
+        and attempt.prompt_level is not None
+        and attempt.prompt_level.rank <= goal.effective_prompt_level.rank
+        and _LEVELS.index(attempt.level) >= _LEVELS.index(min_level)
     )

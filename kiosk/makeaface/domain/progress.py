@@ -12,6 +12,13 @@ from makeaface_models.expressions import Expression
 from makeaface_models.levels import Level
 
 
+class Attempt(NamedTuple):
+    level: Level
+    prompt_level: PromptLevel | None  # None from version 0.1.
+    is_passed: bool  # As measured, and not rejected.
+    is_accepted: bool
+
+
 class Trial(NamedTuple):
     """One requested face with all its attempts, of which at least one was scored or accepted."""
 
@@ -20,13 +27,12 @@ class Trial(NamedTuple):
     model: str
     target: Expression  # Of the best attempt: in a story, several faces may fit.
     task: TaskType
-    level: Level
     best_score: float | None  # None if the teacher accepted or rejected every attempt unscored.
     pass_threshold: float | None
     best_gain: float | None
-    is_passed: bool
-    is_passed_first_time: bool  # An attempt in which the face was not seen does not count.
-    prompt_level: PromptLevel | None  # Of the first pass; None without one, or from version 0.1.
+    first_attempt: Attempt  # An attempt in which the face was not seen does not count.
+    is_passed: bool  # As measured, in an attempt that the teacher did not reject.
+    prompt_level: PromptLevel | None  # Of the first measured pass, or else the most that was given.
     is_accepted: bool  # The teacher overruled an attempt.
     is_rejected: bool
 
@@ -34,20 +40,16 @@ class Trial(NamedTuple):
 @dataclass(frozen=True)
 class TrialSummary:
     trial_count: int = 0
-    passed_count: int = 0
-    # Passed trials by the help that they needed. Those of version 0.1 are in none of these.
+    passed_count: int = 0  # As measured.
+    teacher_passed_count: int = 0  # Accepted by the teacher, without a measured pass.
+    # Measured passes by the help that they needed. Those of version 0.1 are in none of these.
     passed_counts: Mapping[PromptLevel, int] = field(default_factory=dict)
+    max_prompt_level: PromptLevel | None = None  # The most help that any trial was given.
     mean_score: float | None = None  # Of each trial's best attempt.
     mean_gain: float | None = None  # Likewise.
     pass_threshold: float | None = None  # The highest on the latest date.
     accepted_count: int = 0
     rejected_count: int = 0
-
-    @property
-    def typical_prompt_level(self) -> PromptLevel | None:
-        """The median help of the passed trials."""
-        levels = [level for level in PromptLevel for _ in range(self.passed_counts.get(level, 0))]
-        return levels[len(levels) // 2] if levels else None
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,16 @@ def summarize_trials(trials: Sequence[Trial]) -> TrialSummary:
         for trial in trials
         if trial.date == trials[-1].date and trial.pass_threshold is not None
     ]
+    prompt_levels = {trial.prompt_level for trial in trials}
+    passed_levels = [trial.prompt_level for trial in trials if trial.is_passed]
     return TrialSummary(
         trial_count=len(trials),
-        passed_count=sum(trial.is_passed for trial in trials),
-        passed_counts=dict(Counter(trial.prompt_level for trial in trials if trial.prompt_level)),
+        passed_count=len(passed_levels),
+        teacher_passed_count=sum(trial.is_accepted and not trial.is_passed for trial in trials),
+        passed_counts=dict(Counter(filter(None, passed_levels))),
+        max_prompt_level=next(
+            (level for level in reversed(PromptLevel) if level in prompt_levels), None
+        ),
         mean_score=round(fmean(scores), 2) if scores else None,
         mean_gain=round(fmean(gains), 2) if gains else None,
         pass_threshold=max(latest_thresholds, default=None),

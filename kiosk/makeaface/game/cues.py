@@ -5,6 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from makeaface.domain.avatars import AVATARS
+from makeaface.domain.goals import DueGoal
 from makeaface.domain.records import Modality, TaskType
 from makeaface.domain.settings import Settings
 from makeaface.domain.stories import Story
@@ -13,6 +14,8 @@ from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 
 CHARADES_SECONDS = 90  # As in Guess What? (Kalantarian et al. 2019).
 _CHARADES_CUES_PER_SECOND = 2  # An upper bound on the rate at which cues are consumed.
+_MIN_EASY_PASS_RATE = 0.5
+_MAX_EASY_EXPRESSION_COUNT = 3  # The summary has four tiles.
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,16 @@ class CueContext(NamedTuple):
     avatar: str
     stops: list[MapStop]
     map_position: int
+    due_goals: tuple[DueGoal, ...] = ()
 
 
 def generate_request_cues(context: CueContext, rng: Random) -> list[Cue]:
-    return [Cue(target) for target in _generate_targets(context.settings, rng)]
+    return [Cue(target) for target in _generate_practice_targets(context, TaskType.REQUEST, rng)]
 
 
 def generate_imitation_cues(context: CueContext, rng: Random) -> list[Cue]:
     modality = _get_modality(context.settings)
-    targets = _generate_targets(context.settings, rng)
+    targets = _generate_practice_targets(context, TaskType.IMITATE, rng)
     return [Cue(target, context.avatar, modality) for target in targets]
 
 
@@ -121,6 +125,42 @@ def _list_story_distractors(story: Story) -> list[Expression]:
     if Expression.HAPPY in story.expressions:
         candidates.append(Expression.SAD)
     return [expression for expression in candidates if expression not in story.expressions]
+
+
+def _generate_practice_targets(
+    context: CueContext, task: TaskType, rng: Random
+) -> list[Expression]:
+    """Serve the first goal of `task` that a usual round would leave short of today's count."""
+    settings = context.settings
+    targets = _generate_targets(settings, rng)
+    for goal in context.due_goals:
+        is_practiced = goal.task == task and goal.target in settings.expressions
+        if is_practiced and targets.count(goal.target) < goal.trial_count:
+            return _generate_goal_targets(settings, goal, rng)
+    return targets
+
+
+def _generate_goal_targets(settings: Settings, goal: DueGoal, rng: Random) -> list[Expression]:
+    """Spread the goal's trials evenly among faces that the pupil passes, and start with one.
+
+    A face that has not been tried may be one of them. If the pupil passes none, the best is used.
+    """
+    pass_rates = {
+        target: goal.pass_rates.get(target, _MIN_EASY_PASS_RATE)
+        for target in settings.expressions
+        if target != goal.target
+    }
+    if not pass_rates:
+        return [goal.target] * goal.trial_count
+    best_target, *others = sorted(pass_rates, key=lambda target: -pass_rates[target])
+    others = [target for target in others if pass_rates[target] >= _MIN_EASY_PASS_RATE]
+    easy_expressions = (best_target, *others)[:_MAX_EASY_EXPRESSION_COUNT]
+    easy_targets = _generate_targets(replace(settings, expressions=easy_expressions), rng)
+    positions = [(index / len(easy_targets), target) for index, target in enumerate(easy_targets)]
+    positions += [
+        ((index + 0.5) / goal.trial_count, goal.target) for index in range(goal.trial_count)
+    ]
+    return [target for _, target in sorted(positions)]
 
 
 def _generate_targets(settings: Settings, rng: Random) -> list[Expression]:

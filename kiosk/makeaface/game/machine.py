@@ -5,8 +5,15 @@ from dataclasses import replace
 
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component
-from makeaface.domain.pupils import Pupil
-from makeaface.game import pause, pupil_home, round_flow, round_frames, round_machine, timing
+from makeaface.game import (
+    pause,
+    players,
+    pupil_home,
+    round_flow,
+    round_frames,
+    round_machine,
+    timing,
+)
 from makeaface.game.activities import ACTIVITIES, ACTIVITIES_BY_START_BUTTON, Activity
 from makeaface.game.effects import AudioEffect, Effects, PlayPrompt, StopAudio
 from makeaface.game.events import (
@@ -25,7 +32,9 @@ from makeaface.game.menu import navigation
 from makeaface.game.menu.date_page import PendingAction, create_date_page
 from makeaface.game.menu.pupil_grid import get_grid_column_count
 from makeaface.game.menu.scene import MenuResult, MenuScene
+from makeaface.game.menu.staff_code_pages import lock_kiosk, open_staff_page
 from makeaface.game.prompts import Speech, get_speech
+from makeaface.game.round_actions import STAFF_ACTIONS, Action, get_actions
 from makeaface.game.state import (
     AvatarChoiceScene,
     ButtonHold,
@@ -41,7 +50,7 @@ from makeaface.game.state import (
 from makeaface_firmware.controls import Button
 
 MENU_HOLD_SECONDS = 2.0
-SUMMARY_SECONDS = 20  # The player stays selected for this long.
+SUMMARY_SECONDS = 20
 ROW_REPEAT_SECONDS = 0.7  # Holding NEXT moves the pupil selection down one row per interval.
 _STUCK_BUTTON_SECONDS = 10  # A button that is down for longer does not block the menu.
 
@@ -54,8 +63,10 @@ def step(state: GameState, event: Event, now: float) -> StepResult:
     `now` is monotonic time in seconds. If nothing changes, the identical `state` is returned.
     """
     next_state = state
+    if now >= (state.staff_access.unlock_end_time or math.inf):
+        next_state = lock_kiosk(state)
     if state.hold and now >= state.hold.due_time:
-        next_state = _handle_long_press(state, state.hold, now)
+        next_state = _handle_long_press(next_state, state.hold, now)
     was_menu_open = isinstance(next_state.scene, MenuScene)
     next_state, effects = _handle_event(next_state, event, now)
     if was_menu_open and isinstance(next_state.scene, MenuScene):
@@ -87,25 +98,10 @@ def get_deadline(state: GameState) -> float:
     return state.last_press_time + timing.INACTIVITY_TIMEOUT_SECONDS
 
 
-def get_next_pupil(state: GameState) -> Pupil | None:
-    """Return the pupil that NEXT selects. After a round, it is the successor of the last player."""
-    pupils = state.classroom.pupils
-    if state.selected_pupil or isinstance(state.scene, PupilSelectionScene):
-        return _get_pupil_at_offset(state, 1)
-    if state.previous_pupil in pupils[:-1]:
-        return pupils[pupils.index(state.previous_pupil) + 1]
-    return pupils[0] if pupils else None
-
-
 def _create_audio_effect(speech: Speech | None) -> AudioEffect:
     if speech is None:
         return StopAudio()
     return PlayPrompt(speech.prompt_key, speech.volume_percent, speech.recording_path)
-
-
-def _get_pupil_at_offset(state: GameState, offset: int) -> Pupil | None:
-    players = (None, *state.classroom.pupils)
-    return players[(players.index(state.selected_pupil) + offset) % len(players)]
 
 
 def _handle_event(state: GameState, event: Event, now: float) -> StepResult:
@@ -138,7 +134,7 @@ def _handle_event(state: GameState, event: Event, now: float) -> StepResult:
 def _handle_press(state: GameState, button: Button, now: float) -> StepResult:
     match state.scene:
         case RoundScene() as scene:
-            return _apply_transition(state, round_machine.handle_press(scene, button, now))
+            return _handle_round_press(state, scene, button, now)
         case PausedScene() as scene:
             return _apply_transition(state, pause.handle_press(scene, button, now))
         case ChoiceScene() | AvatarChoiceScene() | StickerScene() as scene:
@@ -149,47 +145,65 @@ def _handle_press(state: GameState, button: Button, now: float) -> StepResult:
     return _handle_idle_press(state, button, now), ()
 
 
+def _handle_round_press(
+    state: GameState, scene: RoundScene, button: Button, now: float
+) -> StepResult:
+    is_staff_mode = state.is_staff_mode
+    action = get_actions(scene, is_staff_mode=is_staff_mode).get(button)
+    if action in (*STAFF_ACTIONS, Action.GUESS):
+        state = replace(state, staff_access=state.staff_access.extend_unlock(now))
+    transition = round_machine.handle_press(scene, button, now, is_staff_mode=is_staff_mode)
+    return _apply_transition(state, transition)
+
+
 def _handle_release(state: GameState, button: Button, now: float) -> StepResult:
     press_times = {key: time for key, time in state.press_times.items() if key != button}
     hold = state.hold
     if hold is None or hold.button != button:
         return replace(state, press_times=press_times), ()
     state = replace(state, press_times=press_times, hold=None)
-    if hold.opens_home and isinstance(state.scene, IdleScene) and not state.is_fault_screen_shown:
-        return _apply_menu_result(pupil_home.open_home(state), now)
-    return state, ()
+    if not hold.opens_home or not isinstance(state.scene, IdleScene) or state.is_fault_screen_shown:
+        return state, ()
+    if players.is_player_unknown(state):
+        return players.ask_for_player(state), ()
+    return _apply_menu_result(pupil_home.open_home(state), now)
 
 
 def _handle_idle_press(state: GameState, button: Button, now: float) -> GameState:
     """Handle a press between rounds."""
+    scene = state.scene
     if activity := ACTIVITIES_BY_START_BUTTON.get(button):
         return _start_round(state, activity, now)
     if button == Button.NEXT:
-        pupil = get_next_pupil(state)
+        pupil = players.get_next_pupil(state)
         if pupil and state.classroom.needs_date:
             return _request_date(state, PendingAction(pupil), now)
         hold = ButtonHold(button, now + ROW_REPEAT_SECONDS)
-        return replace(state, scene=PupilSelectionScene(), selected_pupil=pupil, hold=hold)
+        selection = scene if isinstance(scene, PupilSelectionScene) else PupilSelectionScene()
+        return replace(players.select_player(state, pupil), scene=selection, hold=hold)
+    activity_name = scene.pending_activity_name if isinstance(scene, PupilSelectionScene) else None
+    if button == Button.OK and activity_name:
+        return _start_round(state, ACTIVITIES[activity_name], now)
     pressed_count = sum(now - time < _STUCK_BUTTON_SECONDS for time in state.press_times.values())
     if button == Button.OK and pressed_count == 1:
-        opens_date_page = state.should_ask_date and isinstance(state.scene, IdleScene)
-        scene = create_date_page(state) if opens_date_page else IdleScene()
-        opens_home = not isinstance(state.scene, PupilSelectionScene)
+        opens_home = not isinstance(scene, PupilSelectionScene)
         hold = ButtonHold(button, now + MENU_HOLD_SECONDS, opens_home=opens_home)
-        return replace(state, scene=scene, hold=hold)
+        state = replace(state, hold=hold)
+        if state.should_ask_date and isinstance(scene, IdleScene):
+            return open_staff_page(state, create_date_page(state), now)
     return replace(state, scene=IdleScene())
 
 
 def _request_date(state: GameState, action: PendingAction, now: float) -> GameState:
     """Ask for the date first. The guest is selected meanwhile, and stays so on cancellation."""
-    scene = create_date_page(state, pending_action=action)
-    return replace(state, scene=scene, selected_pupil=None, hold=None, last_press_time=now)
+    state = replace(players.select_player(state, None), hold=None, last_press_time=now)
+    return open_staff_page(state, create_date_page(state, pending_action=action), now)
 
 
 def _handle_long_press(state: GameState, hold: ButtonHold, now: float) -> GameState:
     """Open the menu for OK; for NEXT, move the pupil selection down one row."""
     if hold.button == Button.OK:
-        return replace(state, scene=navigation.open_menu(state), hold=None, last_press_time=now)
+        return navigation.open_menu(replace(state, hold=None, last_press_time=now), now)
     entry_count = len(state.classroom.pupils) + 1
     column_count = get_grid_column_count(entry_count)
     repeat_count = hold.repeat_count + 1
@@ -197,7 +211,7 @@ def _handle_long_press(state: GameState, hold: ButtonHold, now: float) -> GameSt
         return replace(state, hold=None)
     return replace(
         state,
-        selected_pupil=_get_pupil_at_offset(state, column_count),
+        selected_pupil=players.get_pupil_at_offset(state, column_count),
         hold=ButtonHold(hold.button, now + ROW_REPEAT_SECONDS, repeat_count),
     )
 
@@ -212,9 +226,9 @@ def _handle_timeout(state: GameState, now: float) -> StepResult:
             return _abort_round(state, now)
         case MenuScene() as scene:
             return _apply_menu_result(navigation.handle_timeout(state, scene, now), now)
-        case SummaryScene() if state.plan_progress and pupil_home.get_planned_activity(state):
+        case SummaryScene(round=round_) if not round_.settings.is_self_paced:
             return replace(state, scene=IdleScene(), last_press_time=now), ()
-    return replace(state, scene=IdleScene(), selected_pupil=None, plan_progress=None), ()
+    return replace(players.release_player(state), plan_progress=None), ()
 
 
 def _handle_fault(state: GameState, component: Component, message: str, now: float) -> StepResult:
@@ -229,12 +243,13 @@ def _handle_fault(state: GameState, component: Component, message: str, now: flo
 def _start_round(state: GameState, activity: Activity, now: float) -> GameState:
     if not state.can_start_round:
         return replace(state, scene=IdleScene())
+    if players.is_player_unknown(state):
+        return players.ask_for_player(state, activity.name)
     if state.selected_pupil and state.classroom.needs_date:
         return _request_date(state, PendingAction(state.selected_pupil, activity.name), now)
     return replace(
-        state,
+        players.select_player(state, None),
         scene=round_machine.start_round(state, activity, now),
-        selected_pupil=None,
         previous_pupil=state.selected_pupil or state.previous_pupil,
         round_count=state.round_count + 1,
         hold=None,
@@ -264,7 +279,7 @@ def _abort_round(state: GameState, now: float) -> StepResult:
     if not isinstance(scene, RoundScene):
         return state, ()
     state, effects = _apply_transition(state, round_flow.end_round(scene, now))
-    return replace(state, scene=IdleScene(), selected_pupil=None), effects
+    return players.release_player(state), effects
 
 
 def _replace_classroom(state: GameState, classroom: ClassroomSnapshot) -> GameState:

@@ -14,6 +14,7 @@ from makeaface.game.phases import (
     ResultPhase,
     ScoringPhase,
     StepPhase,
+    StoryPhase,
 )
 from makeaface.game.prompts import is_repeatable
 from makeaface.game.state import RoundScene
@@ -27,6 +28,7 @@ class Action(StrEnum):
 
     START = "start"
     CONTINUE = "go_on"
+    ADVANCE = "advance"  # Ends a screen that measures nothing, as its timeout would.
     SKIP = "skip"
     ACCEPT = "counts"
     GUESS = "guessed"
@@ -41,9 +43,10 @@ class Action(StrEnum):
 
 
 Actions = dict[Button, Action]
+STAFF_ACTIONS = (Action.ACCEPT, Action.REJECT, Action.REJECT_PREVIOUS, Action.WAIVE_FRAMING)
 
 
-def get_actions(scene: RoundScene) -> Actions:
+def get_actions(scene: RoundScene, *, is_staff_mode: bool) -> Actions:
     activity = scene.round.activity
     if isinstance(scene.phase, IntroPhase):
         actions = {Button.NEXT: Action.CONTINUE, Button.OK: Action.START}
@@ -53,6 +56,8 @@ def get_actions(scene: RoundScene) -> Actions:
         actions = {Button.NEXT: next_action, Button.OK: Action.FINISH}
     elif activity.uses_camera:
         actions = {Button.NEXT: _get_next_action(scene), **_get_decision_actions(scene)}
+        if not is_staff_mode:
+            actions = _replace_staff_actions(scene, actions)
     else:
         actions = _get_question_actions(scene)
     if is_repeatable(scene):
@@ -65,6 +70,15 @@ def get_decidable_try(scene: RoundScene) -> TryRecord | None:
     if isinstance(scene.phase, ResultPhase) or scene.round.decision_deadline is not None:
         return scene.round.tries[-1]
     return None
+
+
+def _replace_staff_actions(scene: RoundScene, actions: Actions) -> Actions:
+    """Remove the teacher's decisions. OK then moves on, but never ends a measurement."""
+    actions = {button: action for button, action in actions.items() if action not in STAFF_ACTIONS}
+    match scene.phase:
+        case StoryPhase() | ResultPhase() | StepPhase(is_complete=True):
+            actions.setdefault(Button.OK, Action.ADVANCE)
+    return actions
 
 
 def _get_next_action(scene: RoundScene) -> Action:

@@ -8,7 +8,7 @@ from makeaface.domain.records import Outcome, generate_id
 from makeaface.game import pause, prompting, recognition, round_flow, timing, try_scoring
 from makeaface.game.activities import Activity
 from makeaface.game.cues import CueContext
-from makeaface.game.effects import OverrideTry
+from makeaface.game.effects import OverrideTry, SaveTry
 from makeaface.game.phases import (
     ClosingPhase,
     FramingPhase,
@@ -37,14 +37,16 @@ def start_round(state: GameState, activity: Activity, now: float) -> RoundScene:
     profile = state.player_profile
     avatar = state.player_avatar if state.selected_pupil else rng.choice(list(AVATARS))
     stops = list_stops(settings, state.custom_stories)
-    context = CueContext(settings, avatar, stops, profile.map_position)
+    pupil = state.selected_pupil
+    due_goals = state.classroom.due_goals.get(pupil.id, ()) if pupil else ()
+    context = CueContext(settings, avatar, stops, profile.map_position, due_goals)
     cues = tuple(activity.generate_cues(context, Random(seed)))
     round_ = Round(
         id=round_id,
         activity=activity,
         seed=seed,
         cues=cues,
-        pupil=state.selected_pupil,
+        pupil=pupil,
         settings=settings,
         profile=profile,
         map_stops=tuple(stops),
@@ -57,14 +59,30 @@ def start_round(state: GameState, activity: Activity, now: float) -> RoundScene:
     return enter_phase(round_, IntroPhase(), now)
 
 
-def handle_press(scene: RoundScene, button: Button, now: float) -> Transition:
-    round_ = replace(scene.round, last_activity_time=now)
-    scene = replace(scene, round=round_)
-    match get_actions(scene).get(button):
+def handle_press(
+    scene: RoundScene, button: Button, now: float, *, is_staff_mode: bool
+) -> Transition:
+    """Outside staff mode, a point in charades is displayed but not stored."""
+    scene = replace(scene, round=replace(scene.round, last_activity_time=now))
+    action = get_actions(scene, is_staff_mode=is_staff_mode).get(button)
+    next_scene, effects = _apply_action(scene, action, button, now)
+    if action == Action.GUESS and not is_staff_mode:
+        records = [effect.record for effect in effects if isinstance(effect, SaveTry)]
+        effects = tuple(SaveTry(replace(record, is_accepted=False)) for record in records)
+    return next_scene, effects
+
+
+def _apply_action(
+    scene: RoundScene, action: Action | None, button: Button, now: float
+) -> Transition:
+    round_ = scene.round
+    match action:
         case Action.PAUSE:
             return pause.pause_round(scene, now), ()
         case Action.START | Action.CONTINUE:
             return _continue_phase(scene, now)
+        case Action.ADVANCE:
+            return advance_phase(scene, now), ()
         case Action.SKIP:
             return _skip_cue(scene, now)
         case Action.ACCEPT | Action.GUESS if not get_decidable_try(scene):

@@ -1,5 +1,6 @@
 """Values derived from the game state: camera demand, LED state and the next timer event."""
 
+import math
 from dataclasses import replace
 
 from makeaface.game.machine import get_deadline
@@ -50,7 +51,7 @@ def get_led_state(state: GameState) -> LedState:
             leds = scene.get_led_state(state) or leds
         return replace(leds, is_camera_lit=True) if is_camera_required(state) else leds
     if not scene.round.activity.uses_camera:
-        actions = get_actions(scene)
+        actions = get_actions(scene, is_staff_mode=state.is_staff_mode)
         return LedState(
             is_request_lit=Button.REQUEST in actions,
             is_imitate_lit=Button.IMITATE in actions,
@@ -70,7 +71,7 @@ def get_next_tick_time(state: GameState, now: float) -> float:
     """Return when to send `Tick` and redraw if no other event occurs; infinity when idle."""
     if state.hold:
         return min(state.hold.due_time, now + _HOLD_ANIMATION_INTERVAL_SECONDS)
-    return get_deadline(state)
+    return min(get_deadline(state), state.staff_access.unlock_end_time or math.inf)
 
 
 def _get_lit_step_count(scene: RoundScene) -> int:

@@ -27,6 +27,8 @@ class IdleScene:
 class PupilSelectionScene:
     """Displays the class's picture codes."""
 
+    pending_activity_name: str | None = None  # Starts when OK confirms the selection.
+
 
 @dataclass(frozen=True)
 class RoundScene:
@@ -112,6 +114,8 @@ class GameState:
     scene: Scene = field(default_factory=IdleScene)
     selected_pupil: Pupil | None = None  # The player of the next round; None for a guest.
     previous_pupil: Pupil | None = None  # The latest player who was not a guest.
+    # Deselected by a timeout or a fault. The next round first asks who is playing.
+    unconfirmed_pupil: Pupil | None = None
     custom_stories: tuple[Story, ...] = ()
     guest_profile: PupilProfile = field(default_factory=PupilProfile)  # Never stored.
     plan_progress: PlanProgress | None = None
@@ -140,6 +144,18 @@ class GameState:
             return self.player_profile.avatar
         code_index = PICTURE_CODES.index(self.selected_pupil.code) if self.selected_pupil else 0
         return list(AVATARS)[code_index % len(AVATARS)]
+
+    @property
+    def is_staff_code_unreadable(self) -> bool:
+        """Whether the store has failed since the start, so that a code may exist but is unknown."""
+        return Component.STORE in self.faults and self.classroom == ClassroomSnapshot()
+
+    @property
+    def is_staff_mode(self) -> bool:
+        """Whether the menu, the date and overruling are allowed. Without a code they always are."""
+        if self.classroom.preferences.staff_code_hash is None:
+            return not self.is_staff_code_unreadable
+        return self.staff_access.unlock_end_time is not None
 
     @property
     def primary_fault(self) -> Component | None:

@@ -36,7 +36,11 @@ def render_pupil_json(connection: sqlite3.Connection, pupil: Pupil, period: Peri
         },
         "goals": [
             _encode_goal(status.goal)
-            | {"streak": status.streak_day_count, "met_on": status.met_date}
+            | {
+                "streak": status.streak_day_count,
+                "met_on": status.met_date,
+                "passed_by_teacher": status.streak_teacher_passed_count,
+            }
             for status in progress.goals
         ],
         "suggestion": suggestion and {"type": suggestion.type} | _encode_goal(suggestion.next_goal),
@@ -93,10 +97,13 @@ def _encode_statistics(statistics: PracticeStatistics) -> _Object | None:
 def _encode_summary(summary: TrialSummary) -> _Object:
     return {
         "trials": summary.trial_count,
-        "passed": summary.passed_count,
+        "passed": summary.passed_count + summary.teacher_passed_count,
+        "passed_by_measurement": summary.passed_count,
+        "passed_by_teacher": summary.teacher_passed_count,
         "passed_by_prompt_level": {
             level: summary.passed_counts.get(level, 0) for level in PromptLevel
         },
+        "max_prompt_level": summary.max_prompt_level,
         "score": summary.mean_score,
         "baseline_gain": summary.mean_gain,
         "pass_threshold": summary.pass_threshold,

@@ -19,6 +19,7 @@ from makeaface_models.levels import get_gain_threshold
 _MAX_BAR_COUNT = 8
 _MAX_GOAL_ROW_COUNT = 7  # So that the report fits on two pages.
 _MAX_LOW_SCORE = 3.0  # The lowest pass mark. Below it, gain says more than the score does.
+_OPTIONAL_NAMES = ("unrecorded", "by_teacher")  # The key lists these parts only if a bar has them.
 
 _DayKey = tuple[datetime.date, str]  # A day of practice, and the model that scored it.
 
@@ -61,9 +62,7 @@ def build_pupil_view(progress: PupilProgress, period: Period, translator: Transl
     )
     day_bins = _partition_days(days, translator)
     rows = [_build_row(target, days, day_bins) for target, days in progress.days.items()]
-    has_unrecorded = any(
-        name == "unrecorded" for row in rows for bar in row.bars for name, _ in bar
-    )
+    used_names = {name for row in rows for bar in row.bars for name, _ in bar}
     # Open goals come first, then the latest of those that were met and followed.
     goals = list(reversed(progress.goals))
     goals.sort(key=lambda status: status.goal.is_closed)
@@ -75,7 +74,7 @@ def build_pupil_view(progress: PupilProgress, period: Period, translator: Transl
         hidden_goal_count=len(goals) - len(visible_goals),
         day_bins=day_bins,
         rows=rows,
-        help_names=[*PromptLevel, *["unrecorded"] * has_unrecorded, "not_yet"],
+        help_names=[*PromptLevel, *filter(used_names.__contains__, _OPTIONAL_NAMES), "not_yet"],
         model_change_dates=[
             format_date(min(day_bin.days)[0], translator)
             for day_bin in day_bins
@@ -132,11 +131,14 @@ def _build_row(
             scores.clear()
             gains.clear()
         summaries = [day.summary for day in days if (day.date, day.model) in day_bin.days]
-        counts = Counter[str](dict.fromkeys((*PromptLevel, "unrecorded", "not_yet"), 0))
+        counts = Counter[str](dict.fromkeys((*PromptLevel, *_OPTIONAL_NAMES, "not_yet"), 0))
         for summary in summaries:
             counts.update({str(level): count for level, count in summary.passed_counts.items()})
             counts["unrecorded"] += summary.passed_count - sum(summary.passed_counts.values())
-            counts["not_yet"] += summary.trial_count - summary.passed_count
+            counts["by_teacher"] += summary.teacher_passed_count
+            counts["not_yet"] += (
+                summary.trial_count - summary.passed_count - summary.teacher_passed_count
+            )
         bars.append([(name, count / counts.total()) for name, count in counts.items() if count])
         scores += _compute_mean([(item.mean_score, item.trial_count) for item in summaries])
         gains += _compute_mean([(item.mean_gain, item.trial_count) for item in summaries])

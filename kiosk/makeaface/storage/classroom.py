@@ -5,6 +5,7 @@ import sqlite3
 
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.storage.copies import DRIVE_PREFIX
+from makeaface.storage.progress import load_due_goals
 from makeaface.storage.pupils import (
     list_active_pupils,
     list_free_codes,
@@ -27,6 +28,7 @@ def load_classroom(connection: sqlite3.Connection, today: datetime.date) -> Clas
         pupil_settings=pupil_settings,
         last_round=load_last_round(connection),
         profiles=load_profiles(connection),
+        due_goals=load_due_goals(connection, today),
         preferences=load_preferences(connection),
         free_codes=tuple(free_codes),
         freed_codes=frozenset(list_freed_codes(connection)).intersection(free_codes),

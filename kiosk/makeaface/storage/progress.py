@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from makeaface.domain.classroom import PupilProgress
-from makeaface.domain.goals import suggest_next_step
+from makeaface.domain.goals import DueGoal, Goal, list_due_goals, suggest_next_step
 from makeaface.domain.progress import (
     ALL_DATES,
     AssessmentResult,
@@ -16,13 +16,14 @@ from makeaface.domain.progress import (
     Trial,
     summarize_trials,
 )
-from makeaface.domain.records import Outcome
+from makeaface.domain.records import Outcome, TaskType
 from makeaface.storage.goals import RECENT_ROUND_COUNT, load_goal_statuses
 from makeaface.storage.settings import load_settings
 from makeaface.storage.trials import build_latest_rounds_condition, load_trials
 from makeaface_models.expressions import Expression
 
 _Key = TypeVar("_Key", bound=Hashable)
+_DUE_GOAL_ROUND_COUNT = 12  # More rounds than a pupil plays in a day.
 
 
 def compute_progress(
@@ -64,7 +65,9 @@ def compute_progress(
         f"SELECT count(*), count(nullif(answer = target, 0)) FROM {rounds.format('answers')}",
         parameters,
     ).fetchone()
-    recent_trials = trials if is_recent_only and period == ALL_DATES else None
+    recent_trials = trials
+    if not is_recent_only or period != ALL_DATES:
+        recent_trials = _load_recent_trials(connection, pupil_id, RECENT_ROUND_COUNT)
     goals = load_goal_statuses(connection, pupil_id, today, recent_trials)
     class_settings, pupil_settings = load_settings(connection)
     return PupilProgress(
@@ -82,6 +85,26 @@ def compute_progress(
     )
 
 
+def load_due_goals(
+    connection: sqlite3.Connection, today: datetime.date
+) -> dict[str, tuple[DueGoal, ...]]:
+    """Map the id of each pupil with an open goal to the goals that need more trials `today`."""
+    goals = defaultdict[str, list[Goal]](list)
+    for pupil_id, target, task, trial_count in connection.execute(
+        """SELECT pupil, target, task, min_trial_count FROM goals
+        WHERE state = 'open' AND met_date IS NULL ORDER BY position, id"""
+    ):
+        goals[pupil_id].append(
+            Goal(Expression(target), TaskType(task), min_trial_count=trial_count)
+        )
+    return {
+        pupil_id: list_due_goals(
+            pupil_goals, _load_recent_trials(connection, pupil_id, _DUE_GOAL_ROUND_COUNT), today
+        )
+        for pupil_id, pupil_goals in goals.items()
+    }
+
+
 def build_period_condition(
     condition: str, parameters: Sequence[object], period: Period
 ) -> tuple[str, list[object]]:
@@ -92,6 +115,13 @@ def build_period_condition(
             condition += f" AND date {operator} ?"
             parameters.append(str(date))
     return condition, parameters
+
+
+def _load_recent_trials(
+    connection: sqlite3.Connection, pupil_id: str | None, round_count: int
+) -> list[Trial]:
+    condition = build_latest_rounds_condition("pupil = ?", round_count)
+    return load_trials(connection, condition, [pupil_id])
 
 
 def _summarize_days(trials: Sequence[Trial]) -> tuple[DayProgress, ...]:

@@ -5,7 +5,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Sequence
 
-from makeaface.domain.progress import Trial
+from makeaface.domain.progress import Attempt, Trial
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface_models.expressions import Expression
 from makeaface_models.levels import Level
@@ -28,7 +28,7 @@ _MOVEMENT_CASES = " ".join(
 )
 _PASS_THRESHOLD = f"""coalesce(pass_threshold, iif(scorer = 'movement',
     CASE level {_MOVEMENT_CASES} END, CASE level || ' ' || target {_NETWORK_CASES} END))"""
-_IS_SUCCESS = f"counts OR (NOT rejected AND coalesce(passed, score >= {_PASS_THRESHOLD}, false))"
+_IS_PASSED = f"NOT rejected AND coalesce(passed, score >= {_PASS_THRESHOLD}, false)"
 
 
 def load_trial_rounds(
@@ -72,23 +72,25 @@ def load_trials(
 ) -> list[Trial]:
     """Return the trials of the rounds that meet `condition`, in the order of play."""
     rounds = load_trial_rounds(connection, condition, parameters)
-    columns = f"""model, target, task, level, {_PASS_THRESHOLD},
-        total(counts), total(rejected), json_group_array(
-            json_array(attempt, {_IS_SUCCESS}, prompt_level, iif(rejected, NULL, baseline_gain)))"""
+    columns = f"""model, target, task, {_PASS_THRESHOLD}, total(counts), total(rejected),
+        json_group_array(json_array(attempt, {_IS_PASSED}, prompt_level, level, counts,
+            iif(rejected, NULL, baseline_gain)))"""
     rows = select_trials(connection, columns, rounds).fetchall()
     # Parsing each distinct value once is several times faster than parsing each row's.
     dates = {text: datetime.date.fromisoformat(text) for text, _, _ in rounds.values()}
     targets = {str(target): target for target in Expression}
     tasks = {str(task): task for task in TaskType}
     levels = {str(level): level for level in Level}
+    prompt_levels = {str(prompt_level): prompt_level for prompt_level in PromptLevel}
     attempt_lists = json.loads(f"[{','.join(row[-1] for row in rows)}]")
     trials = []
     for row, attempts in zip(rows, attempt_lists, strict=True):
-        number, score, model, target, task, level, threshold, accepted, rejected, _ = row
+        number, score, model, target, task, threshold, accepted, rejected, _ = row
         date, is_trusted, _ = rounds[number]
         attempts.sort()
-        passed_prompts = [prompt for _, is_success, prompt, _ in attempts if is_success]
-        prompt = passed_prompts[0] if passed_prompts else None
+        _, is_first_passed, first_prompt, first_level, is_first_accepted, _ = attempts[0]
+        # Help grows with each attempt, so the last attempt has the most.
+        _, is_passed, prompt, *_ = next((item for item in attempts if item[1]), attempts[-1])
         trials.append(
             Trial(
                 date=dates[date],
@@ -96,13 +98,17 @@ def load_trials(
                 model=model,
                 target=targets[target],
                 task=tasks[task],
-                level=levels[level],
                 best_score=score,
                 pass_threshold=threshold,
                 best_gain=max([gain for *_, gain in attempts if gain is not None], default=None),
-                is_passed=bool(passed_prompts),
-                is_passed_first_time=bool(attempts[0][1]),
-                prompt_level=PromptLevel(prompt) if prompt else None,
+                first_attempt=Attempt(
+                    levels[first_level],
+                    prompt_levels.get(first_prompt),
+                    bool(is_first_passed),
+                    bool(is_first_accepted),
+                ),
+                is_passed=bool(is_passed),
+                prompt_level=prompt_levels.get(prompt),
                 is_accepted=accepted > 0,
                 is_rejected=rejected > 0,
             )

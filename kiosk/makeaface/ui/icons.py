@@ -14,6 +14,7 @@ _RING = "M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0"
 _FRAME = (
     "M2 7V4a2 2 0 0 1 2-2h3M17 2h3a2 2 0 0 1 2 2v3M22 17v3a2 2 0 0 1-2 2h-3M7 22H4a2 2 0 0 1-2-2v-3"
 )
+_LOCK_BODY = "M5 13a2 2 0 0 1 2-2h10a2 2 0 0 1 2 2v6a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2z"
 _SMALL_HEAD = "M9.2 9.5a2.8 3.2 0 1 0 5.6 0a2.8 3.2 0 1 0-5.6 0M7.5 18.5a4.5 3.5 0 0 1 9 0"
 _OUTLINE_PATHS = {
     "request": "M4 7a3 3 0 0 1 3-3h10a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3h-6l-4 4v-4a3 3 0 0 1-3-3z"
@@ -58,6 +59,8 @@ _OUTLINE_PATHS = {
     "chart": "M5 20v-6M12 20V9M19 20V4",
     "add": _RING + "M12 8v8M8 12h8",
     "sliders": "M3 7h18M3 17h18M9 4v6M15 14v6",
+    "lock": _LOCK_BODY + "M8 11V7a4 4 0 0 1 8 0v4",
+    "unlocked": _LOCK_BODY + "M8 11V6.5a4 4 0 0 1 7.9-.9",
     "calendar": "M4 7a2 2 0 0 1 2-2h12a2 2 0 0 1 2 2v11a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2z"
     "M4 10h16M8 3v4M16 3v4",
 }  # fmt: skip

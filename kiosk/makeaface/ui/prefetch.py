@@ -46,7 +46,7 @@ def generate_next_states(state: GameState, now: float) -> Iterator[GameState]:
                 yield replace(state, scene=next_scene)
             return
         case SummaryScene():
-            yield replace(state, scene=IdleScene(), selected_pupil=None)
+            yield replace(state, scene=IdleScene())
     for button in (Button.REQUEST, Button.IMITATE, Button.NEXT, Button.OK):
         pressed_state, _ = step(state, ButtonPressed(button), now)
         yield step(pressed_state, ButtonReleased(button), now)[0]

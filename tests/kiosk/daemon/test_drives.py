@@ -11,12 +11,11 @@ from makeaface.domain.drives import DriveFailure, DriveTask
 from makeaface.game.menu.drive_job_pages import DriveResultPage
 from makeaface_firmware.controls import Button
 from tests.support.drives import HEADER, DriveHarness, encode_image, encode_recording
-from tests.support.menu import STAFF_CODE
 
 
 def run_job(kiosk, *label_keys):
-    """Choose the staff code, and run a job from the USB drive page."""
-    kiosk.open_menu("drive.title").press_buttons(*STAFF_CODE * 2).select_entries(*label_keys)
+    """Run a job from the USB drive page."""
+    kiosk.open_menu("drive.title").select_entries(*label_keys)
     return kiosk.run_until(
         lambda: isinstance(kiosk.state.scene, DriveResultPage)
     ).state.scene.result
@@ -33,7 +32,7 @@ def test_story_is_imported_survives_restart_and_is_removed(kiosk, drive):
     assert (result.story_count, result.output_directory) == (1, str(drive.root))
     (story,) = kiosk.state.custom_stories
     assert kiosk.restart().state.custom_stories == (story,)
-    kiosk.open_menu("drive.title").press_buttons(*STAFF_CODE)
+    kiosk.open_menu("drive.title")
     kiosk.select_entries("drive.stories", "drive_task.remove_stories", "menu.verbatim")
     kiosk.confirm_by_holding().run_until(lambda: not kiosk.state.custom_stories)
     assert not story.custom_content.image_path.exists()
@@ -69,7 +68,7 @@ def test_restore_blocks_rounds_until_it_has_finished(kiosk, drive, monkeypatch):
         return drive.run_task(job.task, backup_path=job.backup_path)
 
     monkeypatch.setattr(drive_service.DriveService, "_run_job", run_in_process)
-    kiosk.open_menu("drive.title").press_buttons(*STAFF_CODE * 2)
+    kiosk.open_menu("drive.title")
     kiosk.select_entries("drive_task.list_backups", "menu.verbatim").confirm_by_holding()
     assert accepts_start == {DriveTask.LIST_BACKUPS: True, DriveTask.RESTORE_BACKUP: False}
     assert kiosk.state.scene.result.failure is None

@@ -94,7 +94,7 @@ def test_school_year_with_buttons_alone(kiosk):
         open_pupil_page(start_day(kiosk, 1), learner, "page.goals", "page.new_goal", "goal.save")
     )
     for day_count, day_number in enumerate((1, 2, 7), 1):
-        play_round(play_round(start_day(kiosk, day_number), learner), learner)
+        play_round(start_day(kiosk, day_number), learner)
         (status,) = open_pupil_page(kiosk, learner, "page.goals").state.scene.progress.goals
         assert (status.goal.target, status.streak_day_count) == (Expression.HAPPY, day_count)
     assert status.met_date == FIRST_DAY + datetime.timedelta(7)
@@ -107,7 +107,7 @@ def test_school_year_with_buttons_alone(kiosk):
     assert expressions == (Expression.HAPPY, suggestion.next_goal.target)
 
     # Save a backup to a drive.
-    enter_code(close_menu(kiosk).open_menu("drive.title")).select_entries("drive_task.save_backup")
+    close_menu(kiosk).open_menu("drive.title", "drive_task.save_backup")
     wait_for_drive(kiosk)
 
     # November: a pupil moves away. Saving their report comes first.
@@ -127,7 +127,8 @@ def test_school_year_with_buttons_alone(kiosk):
     kiosk.stop()
     shutil.rmtree(kiosk.data_directory)
     assert not start_day(kiosk, 90).state.classroom.pupils
-    enter_code(kiosk.open_menu("drive.title"), 2).select_entries("drive_task.list_backups")
+    enter_code(kiosk.open_menu("page.choose_staff_code"), 2)
+    kiosk.select_entries("drive.title", "drive_task.list_backups")
     wait_for_drive(kiosk)
     wait_for_drive(kiosk.press_buttons(Button.OK).confirm_by_holding())
     assert close_menu(kiosk).state.classroom.pupils == (learner, leaver)

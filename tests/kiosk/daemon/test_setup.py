@@ -19,6 +19,7 @@ from makeaface_firmware.controls import Button
 from makeaface_firmware.sound_outputs import SoundOutput, SoundOutputKind
 from makeaface_firmware.speaker import FakeSpeaker
 from tests.support.daemon import DaemonHarness
+from tests.support.game import STAFF_CODE
 
 OUTPUTS = [
     SoundOutput("hdmi:CARD=vc4hdmi0", SoundOutputKind.HDMI, "HDMI 0"),
@@ -63,6 +64,8 @@ def open_camera_page(kiosk):
 
 
 def get_results(kiosk):
+    """Choose the staff code, which is the last step before the results."""
+    kiosk.press_buttons(*STAFF_CODE * 2)
     kiosk.run_until(lambda: kiosk.state.scene.results is not None)
     return {result.name: result for result in kiosk.state.scene.results}
 
@@ -119,6 +122,13 @@ def test_setup_left_by_break_turns_camera_off_and_returns_at_next_boot(start_kio
     kiosk = open_camera_page(start_kiosk()).press_buttons(Button.BREAK)
     assert (kiosk.screen_name, kiosk.camera.is_on) == ("rest", False)
     assert isinstance(start_kiosk().run_for(400).state.scene, SetupLanguagePage)
+
+
+def test_setup_does_not_finish_without_staff_code(start_kiosk):
+    kiosk = open_camera_page(start_kiosk()).select_entries("button.go_on", "setup.panel_keyboard")
+    kiosk.press_buttons(*Button).select_entries("setup.no_sound")
+    kiosk.press_buttons(*STAFF_CODE, Button.BREAK)
+    assert isinstance(start_kiosk().state.scene, SetupLanguagePage)
 
 
 def test_configured_kiosk_opens_setup_only_from_the_menu(start_kiosk):

@@ -167,7 +167,7 @@ def test_failed_erasure_is_reported_and_keeps_pupil(kiosk, monkeypatch):
 def test_unlock_command_resets_code_and_lockout(kiosk):
     kiosk.start().open_menu("page.kiosk", "page.choose_staff_code").press_buttons(*STAFF_CODE * 2)
     kiosk.restart().open_menu("page.kiosk", "page.new_year").press_buttons(*INCORRECT_CODE * 3)
-    kiosk.restart().open_menu("page.kiosk", "page.new_year")
+    kiosk.restart().open_menu()
     assert isinstance(kiosk.state.scene, StaffCodeLockoutPage)
     assert main(["unlock", "--data-dir", str(kiosk.data_directory)]) == 0
     kiosk.press_buttons(Button.BREAK).run_for(6).open_menu("page.kiosk", "page.new_year")

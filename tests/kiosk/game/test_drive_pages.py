@@ -2,12 +2,12 @@ import pytest
 
 from makeaface.domain.drives import DriveFailure, DriveJob, DriveResult, DriveTask
 from makeaface.game.menu.drive_job_pages import DriveJobFinished, DriveJobPage, RunDriveJob
+from makeaface.game.menu.staff_code_pages import lock_kiosk
 from makeaface.game.state import IdleScene
 from makeaface.locales import LANGUAGES, load_translator
 from makeaface.ui.menu_text import format_text
 from makeaface_firmware.controls import Button
 from tests.support.drive_gallery import BACKUPS, finish_job, open_drive_page
-from tests.support.menu import walk_menu
 
 
 def list_jobs(game):
@@ -15,8 +15,9 @@ def list_jobs(game):
 
 
 def test_no_job_starts_without_staff_code():
-    game = open_drive_page().press_buttons(Button.BREAK)
-    assert not any(list_jobs(branch) for _, branch in walk_menu(game, is_unlocked=False))
+    game = finish_job(DriveTask.SAVE_CSV, failure=DriveFailure.NO_DRIVE)
+    game.state = lock_kiosk(game.state)
+    assert not list_jobs(game.press_buttons(Button.OK, Button.OK))
 
 
 def test_waiting_page_outlasts_timeout_presses_and_other_results():

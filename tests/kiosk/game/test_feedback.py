@@ -102,3 +102,20 @@ def test_guided_movements_start_once_grin_is_released():
 def test_round_does_not_close_on_a_movement_that_is_held():
     game = start_round(HAPPY).run_until(ResultPhase).run_until(ClosingPhase, pose_grin)
     assert game.played_prompts[-1] == "guide.closing"
+
+
+@pytest.mark.parametrize("activity_name", ["request", "imitate"])
+@pytest.mark.parametrize("target", list(Expression)[1:])
+def test_guided_model_ends_on_the_movements_that_were_taught(target, activity_name):
+    def list_movements(game):
+        ((_, rig),) = screens.get_avatars(game)
+        return {name for name, intensity in vars(rig).items() if intensity}
+
+    game = start_round(target, activity_name, prompt_level=GUIDED, is_motion_enabled=False)
+    game.run_until(MovementPhase)
+    taught_movements = set()
+    while isinstance(game.phase, MovementPhase):
+        taught_movements |= list_movements(game)
+        game.process_frame(pose_target)
+    assert list_movements(game) == taught_movements
+    assert list_movements(game.run_until(ResultPhase)) == taught_movements

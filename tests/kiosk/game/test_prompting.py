@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from makeaface.domain.face_rig import NEUTRAL_RIG, get_expression_rig
+from makeaface.domain.face_rig import NEUTRAL_RIG, get_expression_rig, get_guided_rig
 from makeaface.domain.records import Outcome, PromptLevel
 from makeaface.game import selectors
 from makeaface.game.phases import (
@@ -96,7 +96,12 @@ def test_screen_of_each_prompt_level_adds_its_help_and_keeps_self_view():
         game.run_until(ResultPhase, pose_other)
         assert bool(screens.get_avatars(game)) == (len(shown) == len(PromptLevel))
     sad_rig = get_expression_rig(SAD)
-    assert shown == [([], [], 0), ([SAD], [], 0), ([], [sad_rig], 0), ([], [sad_rig], 4)]
+    assert shown == [
+        ([], [], 0),
+        ([SAD], [], 0),
+        ([], [sad_rig], 0),
+        ([], [get_guided_rig(SAD)], 4),
+    ]
 
 
 def test_skilled_pupil_gets_no_help():

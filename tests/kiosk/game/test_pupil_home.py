@@ -32,11 +32,6 @@ def test_start_button_on_summary_plays_same_pupil_with_their_settings():
     assert not round_.settings.is_self_view_enabled and not game.played_prompts
 
 
-def test_summary_timeout_returns_to_guest():
-    game = finish_mirror(select_pupil().start_round("mirror")).advance_time(SUMMARY_SECONDS)
-    assert (game.scene, game.state.selected_pupil) == (IdleScene(), None)
-
-
 @pytest.mark.parametrize("pose", [pose_target, pose_neutral])
 def test_each_round_earns_one_sticker_whatever_the_score(pose):
     game = select_pupil(cue_count=2)
@@ -51,6 +46,7 @@ def test_each_round_earns_one_sticker_whatever_the_score(pose):
 def test_round_that_nobody_played_and_guest_round_store_no_profile():
     game = select_pupil().press_buttons(Button.REQUEST).run_for(10, hide_face)
     game.press_buttons(Button.BREAK, Button.NEXT).advance_time(SUMMARY_SECONDS)
+    assert game.press_buttons(Button.NEXT, Button.NEXT, Button.OK).state.selected_pupil is None
     assert not finish_mirror(game.start_round("mirror")).get_effects(SaveProfile)
 
 

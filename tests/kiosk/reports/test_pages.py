@@ -52,8 +52,9 @@ def test_pupil_log_contains_only_that_pupils_trials(tmp_path):
         store.add_try(make_try_record(pupil_id=fox_id, score=6.0, model="<script>b</script>"))
     html = render_html(tmp_path, "report", "--pupil", "BLUE_FOX")
     text = extract_text(html)
-    assert "Name 4 rounds 3 trials 2 passed How" in text
-    assert "happy 2 of 3 6.0 pass mark 8.0" in text  # No arrow spans the change of model.
+    assert "Name 4 rounds 3 trials 1 passed 1 counted by the teacher How" in text
+    # No arrow spans the change of model.
+    assert "happy 1 of 3 +1 by the teacher 6.0 pass mark 8.0" in text
     assert "1 “that counts” Tries with no score 1 too far away" in text
     assert "the model changed (18 Jan 2027)" in text
     assert "<script" not in html
@@ -323,3 +324,20 @@ def test_french_strings_are_complete_and_no_string_judges_a_child():
     french = tomllib.loads((REPORT_LOCALES_DIRECTORY / "fr.toml").read_text())
     assert set(english) <= set(french)
     assert not re.search("wrong|normal|therap|diagnos", str([english, french]))
+
+
+def test_report_shows_teacher_decisions_apart_in_totals_goals_and_json(tmp_path):
+    with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
+        pupil_id = store.add_pupil().id
+        store.set_goal(pupil_id, Goal(Expression.HAPPY))
+        play_trial(store, pupil_id, [9.0])
+        for _ in range(4):
+            store.override_try(play_trial(store, pupil_id, [0.0]), 1, 1)
+    text = extract_text(render_html(tmp_path, "report", "--pupil", "blue fox"))
+    assert "5 trials 1 passed 1 passed with no help 4 counted by the teacher" in text
+    assert "the teacher’s decision: 4 1 of 3 days latest day: 1 of 5 trials, +4 by the" in text
+    document = load_json(tmp_path, "--pupil", "blue fox")
+    keys = ("passed", "passed_by_measurement", "passed_by_teacher")
+    assert [document["total"][key] for key in keys] == [5, 1, 4]
+    assert document["total"]["passed_by_prompt_level"]["independent"] == 1
+    assert document["goals"][0]["passed_by_teacher"] == 4

@@ -58,6 +58,34 @@ def test_trial_ignores_unseen_undone_and_rejected_attempts(store, pupil_id):
     assert store.load_progress(pupil_id).total.passed_counts == {PromptLevel.SYMBOL: 1}
 
 
+def test_teacher_decision_is_counted_apart_from_measured_passes(store, pupil_id):
+    store.set_goal(pupil_id, Goal(Expression.HAPPY, min_trial_count=3, day_count=1))
+    play_trial(store, pupil_id, PASS)
+    store.override_try(play_trial(store, pupil_id, PASS), 1, 1)
+    store.override_try(play_trial(store, pupil_id, [0.0]), 1, 1)
+    progress = store.load_progress(pupil_id)
+    total, (status,) = progress.total, progress.goals
+    assert (total.passed_count, total.teacher_passed_count) == (2, 1)
+    assert total.passed_counts == {PromptLevel.INDEPENDENT: 2}
+    assert (status.latest_passed_count, status.latest_teacher_passed_count) == (2, 1)
+    assert (status.met_date, status.streak_teacher_passed_count) == (START_DATE, 1)
+
+
+def test_accepted_attempt_does_not_lower_help_of_measured_pass(store, pupil_id):
+    store.override_try(play_trial(store, pupil_id, PASS_WITH_HELP), 1, 1)
+    total = store.load_progress(pupil_id).total
+    assert (total.passed_counts, total.teacher_passed_count) == ({PromptLevel.SYMBOL: 1}, 0)
+
+
+@pytest.mark.parametrize("unaided_pass_count", [0, 1, 3])
+def test_help_of_failed_guided_trial_is_reported(store, pupil_id, unaided_pass_count):
+    play_trial(store, pupil_id, [0.0] * len(PromptLevel))
+    for _ in range(unaided_pass_count):
+        play_trial(store, pupil_id, PASS)
+    (day,) = store.load_progress(pupil_id).days[Expression.HAPPY]
+    assert day.summary.max_prompt_level == PromptLevel.GUIDED
+
+
 @pytest.mark.parametrize(
     ("scorer", "score", "passed_count"),
     [("network", 7.9, 0), ("network", 8.0, 1), ("movement", 5.0, 1)],

@@ -1,12 +1,13 @@
 """The pages that start an activity."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from makeaface.game.activities import ACTIVITIES
 from makeaface.game.menu.pupil_grid import PupilGridPage, list_players
 from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.text import Text
+from makeaface.game.players import select_player
 from makeaface.game.state import GameState
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS
 
@@ -63,7 +64,7 @@ class PlayerPage(PupilGridPage):
             yield MenuEntry(Text("screen.guest"), self.parent, pupil=pupil)
 
     def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
-        return super().activate_entry(replace(state, selected_pupil=entry.pupil), entry)
+        return super().activate_entry(select_player(state, entry.pupil), entry)
 
 
 def _list_extra_expressions(state: GameState) -> tuple[Text, ...]:

@@ -32,13 +32,12 @@ class DriveJobFinished(MenuEvent):
 def create_job_entry(
     parent: MenuScene, job: DriveJob, label: Text | None = None, icon_name: str = "next"
 ) -> MenuEntry:
-    """Return an entry that runs `job` behind the staff code, and then returns to `parent`."""
+    """Return an entry that runs `job`, and then returns to `parent`."""
     return MenuEntry(
         label or Text(f"drive_task.{job.task}"),
         DriveJobPage(parent=parent, job=job),
         (RunDriveJob(job),),
         icon_name=icon_name,
-        requires_staff_code=True,
     )
 
 

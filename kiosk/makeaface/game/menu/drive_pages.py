@@ -42,9 +42,7 @@ class PupilReportsPage(MenuScene):
         for pupil in state.classroom.pupils:
             job = DriveJob(DriveTask.SAVE_REPORTS, pupil_ids=(pupil.id,))
             entry = create_job_entry(self, job, create_verbatim_text(pupil))
-            yield MenuEntry(
-                entry.label, entry.next_scene, entry.effects, pupil=pupil, requires_staff_code=True
-            )
+            yield MenuEntry(entry.label, entry.next_scene, entry.effects, pupil=pupil)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,5 +109,4 @@ def _create_confirmed_entry(
         label or Text(f"drive_task.{job.task}"),
         create_confirmation_page(parent, job, message),
         icon_name="undo",
-        requires_staff_code=True,
     )

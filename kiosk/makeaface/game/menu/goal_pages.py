@@ -62,7 +62,7 @@ class GoalsPage(PupilFiguresPage):
             _get_goal_label(goal),
             GoalPage(parent=self, pupil=self.pupil, status=status),
             value=value,
-            description=_describe_goal(goal),
+            description=_describe_status(status),
             icon_name=goal.target,
         )
 
@@ -81,10 +81,12 @@ class GoalPage(SettingsEditorPage):
         elif self._get_matching_settings(state):
             note = Text("goal.unreachable")
         elif total := status.latest_trial_count:
-            note = Text("goal.latest_day", count=status.latest_passed_count, total=total)
+            teacher_count = status.latest_teacher_passed_count
+            key = "goal.latest_day_with_teacher" if teacher_count else "goal.latest_day"
+            note = Text(key, count=status.latest_passed_count, total=total, teacher=teacher_count)
         else:
             note = Text("goal.not_practised")
-        return Text("menu.sentences", first=_describe_goal(status.goal), second=note)
+        return Text("menu.sentences", first=_describe_status(status), second=note)
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
         assert self.pupil
@@ -97,7 +99,6 @@ class GoalPage(SettingsEditorPage):
             self.parent,
             (RemoveGoal(self.pupil.id, self.status.goal.id), LoadProgress(self.pupil.id)),
             icon_name="undo",
-            requires_staff_code=True,
         )
 
     def _get_matching_settings(self, state: GameState) -> Settings | None:
@@ -142,7 +143,6 @@ class GoalEditorPage(SettingsEditorPage):
             ),
             description=Text("goal.save_changes_settings") if settings else description,
             icon_name="ok",
-            requires_staff_code=is_replacement,
         )
 
 
@@ -184,7 +184,9 @@ def _create_default_goal(settings: Settings, statuses: Sequence[GoalStatus]) -> 
         settings.expressions,
         key=lambda target: (target in used_targets, target == Expression.NEUTRAL),
     )
-    return Goal(target, max_prompt_level=settings.prompt_level, min_level=settings.level)
+    goal = Goal(target, max_prompt_level=settings.prompt_level, min_level=settings.level)
+    is_round_short = settings.cue_count < Settings().cue_count
+    return replace(goal, min_trial_count=settings.cue_count) if is_round_short else goal
 
 
 def _adapt_settings(settings: Settings, goal: Goal) -> Settings | None:
@@ -213,6 +215,14 @@ def _describe_goal(goal: Goal) -> Text:
         trials=goal.min_trial_count,
         days=Text("goal.one_day" if goal.day_count == 1 else "goal.days", count=goal.day_count),
     )
+
+
+def _describe_status(status: GoalStatus) -> Text:
+    """Describe the goal, and how much of its progress rests on the teacher's decisions."""
+    if not (count := status.streak_teacher_passed_count):
+        return _describe_goal(status.goal)
+    note = Text("goal.teacher_passes", count=count)
+    return Text("menu.sentences", first=_describe_goal(status.goal), second=note)
 
 
 def _describe_suggestion(suggestion: Suggestion) -> Text:

@@ -33,9 +33,9 @@ class KioskPage(MenuScene):
         has_code = state.classroom.preferences.staff_code_hash is not None
         yield MenuEntry(
             Text("staff_code.change" if has_code else "page.choose_staff_code"),
-            ChooseStaffCodePage(parent=self),
-            icon_name="sliders",
-            requires_staff_code=has_code,
+            ChooseStaffCodePage(parent=self, next_scene=self),
+            icon_name="lock",
+            requires_staff_code=has_code,  # Otherwise a new code would allow an erasure.
         )
 
 

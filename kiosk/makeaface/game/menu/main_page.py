@@ -10,10 +10,13 @@ from makeaface.game.menu.kiosk_pages import KioskPage
 from makeaface.game.menu.last_round_pages import LastRoundPage
 from makeaface.game.menu.notice_pages import ExpiryListPage
 from makeaface.game.menu.pupil_pages import PupilListPage
-from makeaface.game.menu.scene import MenuEntry, MenuScene
+from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.settings_pages import SettingsPage
+from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage, lock_kiosk
 from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, IdleScene
+
+_LOCK_ENTRY = MenuEntry(Text("staff_code.lock"), IdleScene(), icon_name="lock")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +39,13 @@ class MainPage(MenuScene):
             ("settings", SettingsPage(parent=self), "sliders"),
         ):
             yield MenuEntry(Text(f"page.{name}"), page, icon_name=icon_name)
-        drive_page = DrivePage(parent=self)
-        yield MenuEntry(Text("drive.title"), drive_page, icon_name="down", requires_staff_code=True)
+        yield MenuEntry(Text("drive.title"), DrivePage(parent=self), icon_name="down")
         yield MenuEntry(Text("page.kiosk"), KioskPage(parent=self), icon_name="wrench")
+        if state.classroom.preferences.staff_code_hash:
+            yield _LOCK_ENTRY
+        else:
+            code_page = ChooseStaffCodePage(parent=self, next_scene=self)
+            yield MenuEntry(Text("page.choose_staff_code"), code_page, icon_name="lock")
+
+    def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
+        return super().activate_entry(lock_kiosk(state) if entry is _LOCK_ENTRY else state, entry)

@@ -7,15 +7,18 @@ from makeaface.game.events import ButtonPressed, Event
 from makeaface.game.menu.date_page import DatePage
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.staff_access import StaffAccess
-from makeaface.game.menu.staff_code_pages import request_staff_code
+from makeaface.game.menu.staff_code_pages import (
+    EnterStaffCodePage,
+    open_staff_page,
+    request_staff_code,
+)
 from makeaface.game.menu.text import Text
 from makeaface.game.state import GameState, IdleScene, Scene
 from makeaface_firmware.controls import Button
 
 
-def open_menu(state: GameState) -> MenuScene:
-    return MainPage()
+def open_menu(state: GameState, now: float) -> GameState:
+    return open_staff_page(state, MainPage(), now)
 
 
 def get_entries(state: GameState, scene: MenuScene) -> tuple[MenuEntry, ...]:
@@ -46,22 +49,27 @@ def get_button_labels(state: GameState, scene: MenuScene) -> dict[Button, str]:
 
 def handle_event(state: GameState, scene: MenuScene, event: Event, now: float) -> MenuResult:
     """Offer `event` to the page, and navigate if it is a press that the page does not handle."""
+    if isinstance(event, ButtonPressed) and scene.requires_staff_mode:
+        if state.is_staff_mode:
+            state = replace(state, staff_access=state.staff_access.extend_unlock(now))
+        elif event.button != Button.BREAK:  # Staff mode has ended while the page was open.
+            return MenuResult(open_menu(state, now))
     result = scene.handle_event(state, event, now)
     if result is None and isinstance(event, ButtonPressed):
         result = _handle_press(state, scene, event.button, now)
-    return _lock_on_exit(result or MenuResult(state))
+    return result or MenuResult(state)
 
 
 def handle_timeout(state: GameState, scene: MenuScene, now: float) -> MenuResult:
-    result = scene.handle_timeout(state, now)
-    return _lock_on_exit(result or MenuResult(replace(state, scene=IdleScene())))
+    return scene.handle_timeout(state, now) or MenuResult(replace(state, scene=IdleScene()))
 
 
 def get_scene_for_classroom(state: GameState, classroom: ClassroomSnapshot) -> Scene:
     """Return the scene to display once `classroom` replaces `state.classroom`."""
     scene = state.scene
     is_pupil_erased = not set(state.classroom.pupils) <= set(classroom.pupils)
-    if isinstance(scene, DatePage) and scene.is_prompt:
+    destination = scene.next_scene if isinstance(scene, EnterStaffCodePage) else scene
+    if isinstance(destination, DatePage) and destination.is_prompt:
         # Once a clock supplies the date, confirming the outdated estimate would override it.
         return IdleScene() if is_pupil_erased or not classroom.needs_date else scene
     page = scene if isinstance(scene, MenuScene) else None
@@ -70,15 +78,6 @@ def get_scene_for_classroom(state: GameState, classroom: ClassroomSnapshot) -> S
             return MainPage()
         page = page.parent
     return scene
-
-
-def _lock_on_exit(result: MenuResult) -> MenuResult:
-    """The staff code is valid for one visit to the menu."""
-    state = result.state
-    is_leaving = result.activity_name or not isinstance(state.scene, MenuScene)
-    if is_leaving and state.staff_access.is_unlocked:
-        return result._replace(state=replace(state, staff_access=StaffAccess()))
-    return result
 
 
 def _handle_press(state: GameState, scene: MenuScene, button: Button, now: float) -> MenuResult:
@@ -94,6 +93,6 @@ def _handle_press(state: GameState, scene: MenuScene, button: Button, now: float
             index = (index + (1 if button == Button.NEXT else -1)) % len(entries)
             return MenuResult(replace(state, scene=replace(scene, selected_index=index)))
     entry = entries[index]
-    if entry.requires_staff_code and not state.staff_access.is_unlocked:
-        return MenuResult(request_staff_code(state, scene, entry, now))
+    if entry.requires_staff_code:
+        return MenuResult(request_staff_code(state, entry.next_scene or scene, now, parent=scene))
     return scene.activate_entry(state, entry)

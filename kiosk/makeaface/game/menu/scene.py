@@ -35,7 +35,7 @@ class MenuEntry:
     icon_name: str | None = None  # An icon, or an expression for its symbol.
     pupil: Pupil | None = None  # In a grid of picture codes; None is the guest.
     activity_name: str | None = None  # The activity to start.
-    requires_staff_code: bool = False  # The action is deferred until the code is entered.
+    requires_staff_code: bool = False  # `next_scene` asks for the code even in staff mode.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +44,7 @@ class MenuScene:
 
     title_key: ClassVar[str]
     timeout_seconds: ClassVar[float] = 45  # Since the latest press.
+    requires_staff_mode: ClassVar[bool] = True
 
     parent: MenuScene | None = None  # Opened by "Back"; None leaves the menu.
     selected_index: int = 0

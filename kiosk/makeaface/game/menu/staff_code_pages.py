@@ -1,22 +1,25 @@
-"""The pages on which staff enter or choose the staff code."""
+"""The pages on which staff enter or choose the staff code, which switches on staff mode."""
 
 import math
 from dataclasses import dataclass, replace
 from random import Random
 
 from makeaface.domain.records import generate_id
+from makeaface.game.effects import Effects
 from makeaface.game.events import ButtonPressed, Event
+from makeaface.game.menu.date_page import DatePage
 from makeaface.game.menu.effects import UpdatePreferences
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
+from makeaface.game.menu.scene import MenuResult, MenuScene
 from makeaface.game.menu.staff_access import (
     STAFF_CODE_LENGTH,
+    STAFF_MODE_SECONDS,
     StaffAccess,
     get_lockout_seconds,
     hash_staff_code,
     verify_staff_code,
 )
 from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, Scene
 from makeaface_firmware.controls import Button
 
 
@@ -24,7 +27,9 @@ from makeaface_firmware.controls import Button
 class StaffCodePage(MenuScene):
     """Base class: collects presses of every button but Break, which leaves the menu."""
 
-    pending_entry: MenuEntry | None = None  # Of `parent`; activated on success.
+    requires_staff_mode = False
+    next_scene: Scene  # Opened on success.
+    effects: Effects = ()  # Emitted on success.
     buttons: tuple[Button, ...] = ()
 
     def get_button_labels(self, state: GameState) -> dict[Button, str]:
@@ -41,14 +46,12 @@ class StaffCodePage(MenuScene):
     def submit_code(self, state: GameState, now: float) -> MenuResult:
         raise NotImplementedError
 
-    def unlock_menu(self, state: GameState, **preference_changes: object) -> MenuResult:
-        assert self.parent
-        effect = UpdatePreferences({"staff_code_failure_count": 0, **preference_changes})
-        state = replace(state, scene=self.parent, staff_access=StaffAccess(is_unlocked=True))
-        result = MenuResult(state)
-        if self.pending_entry:
-            result = self.parent.activate_entry(state, self.pending_entry)
-        return result._replace(effects=(effect, *result.effects))
+    def unlock_kiosk(self, state: GameState, now: float, **changes: object) -> MenuResult:
+        """Switch on staff mode. `changes` are fields of KioskPreferences."""
+        effect = UpdatePreferences({"staff_code_failure_count": 0, **changes})
+        access = StaffAccess(unlock_end_time=now + STAFF_MODE_SECONDS)
+        state = replace(state, scene=self.next_scene, staff_access=access)
+        return MenuResult(state, (effect, *self.effects))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,17 +60,23 @@ class EnterStaffCodePage(StaffCodePage):
     has_failed: bool = False
 
     def get_message(self, state: GameState) -> Text:
-        return Text("staff_code.retry" if self.has_failed else "staff_code.enter")
+        if self.has_failed:
+            return Text("staff_code.retry")
+        is_for_date = isinstance(self.next_scene, DatePage)
+        return Text("staff_code.enter_for_date" if is_for_date else "staff_code.enter")
 
     def submit_code(self, state: GameState, now: float) -> MenuResult:
         code_hash = state.classroom.preferences.staff_code_hash
         if code_hash is None:  # An administrator has reset it meanwhile.
-            return MenuResult(request_staff_code(state, self.parent, self.pending_entry, now))
+            return MenuResult(request_staff_code(state, self.next_scene, now, parent=self.parent))
         if verify_staff_code(self.buttons, code_hash):
-            return self.unlock_menu(state)
+            return self.unlock_kiosk(state, now)
+        if _is_too_simple(self.buttons):  # No guess: a child who taps one button locks nobody out.
+            return MenuResult(replace(state, scene=replace(self, buttons=(), has_failed=True)))
         failure_count = _get_failure_count(state) + 1
-        state = replace(state, staff_access=StaffAccess(failure_count=failure_count))
-        state = request_staff_code(state, self.parent, self.pending_entry, now)
+        access = replace(state.staff_access, failure_count=failure_count, lockout_end_time=None)
+        state = replace(state, staff_access=access)
+        state = request_staff_code(state, self.next_scene, now, parent=self.parent)
         if isinstance(state.scene, EnterStaffCodePage):
             state = replace(state, scene=replace(state.scene, has_failed=True))
         return MenuResult(state, (UpdatePreferences({"staff_code_failure_count": failure_count}),))
@@ -78,6 +87,8 @@ class ChooseStaffCodePage(StaffCodePage):
     """Asks for a new code twice."""
 
     title_key = "page.choose_staff_code"
+    requires_staff_mode = True
+    timeout_seconds = 300  # Long enough to agree on a code with a colleague.
     message_key: str = "staff_code.choose"
     first_buttons: tuple[Button, ...] = ()
 
@@ -87,11 +98,12 @@ class ChooseStaffCodePage(StaffCodePage):
     def submit_code(self, state: GameState, now: float) -> MenuResult:
         if self.buttons == self.first_buttons:
             salt = generate_id(Random(f"{state.session_seed} {now}"))
-            return self.unlock_menu(state, staff_code_hash=hash_staff_code(self.buttons, salt))
+            code_hash = hash_staff_code(self.buttons, salt)
+            return self.unlock_kiosk(state, now, staff_code_hash=code_hash)
         page = replace(self, buttons=(), first_buttons=())
         if self.first_buttons:
             page = replace(page, message_key="staff_code.mismatch")
-        elif len(set(self.buttons)) == 1:  # A child who keeps pressing one button would match.
+        elif _is_too_simple(self.buttons):
             page = replace(page, message_key="staff_code.too_simple")
         else:
             page = replace(page, message_key="staff_code.repeat", first_buttons=self.buttons)
@@ -101,25 +113,54 @@ class ChooseStaffCodePage(StaffCodePage):
 @dataclass(frozen=True, kw_only=True)
 class StaffCodeLockoutPage(MenuScene):
     title_key = "page.staff_code"
+    requires_staff_mode = False
     minute_count: int
 
     def get_message(self, state: GameState) -> Text:
         return Text("staff_code.locked", minutes=self.minute_count)
 
 
+@dataclass(frozen=True, kw_only=True)
+class StaffCodeUnreadablePage(MenuScene):
+    title_key = "page.staff_code"
+    requires_staff_mode = False
+
+    def get_message(self, state: GameState) -> Text:
+        return Text("staff_code.unreadable")
+
+
+def open_staff_page(state: GameState, page: MenuScene, now: float) -> GameState:
+    """Open `page`: directly in staff mode, and otherwise once the code has been entered."""
+    if not state.is_staff_mode:
+        return request_staff_code(state, page, now)
+    return replace(state, scene=page, staff_access=state.staff_access.extend_unlock(now))
+
+
 def request_staff_code(
-    state: GameState, parent: MenuScene | None, pending_entry: MenuEntry | None, now: float
+    state: GameState, next_scene: Scene, now: float, *, parent: MenuScene | None = None
 ) -> GameState:
     """Open the page that asks for the code, that chooses the first one, or that refuses."""
+    if state.is_staff_code_unreadable:
+        return replace(state, scene=StaffCodeUnreadablePage(parent=parent))
     if state.classroom.preferences.staff_code_hash is None:
-        return replace(state, scene=ChooseStaffCodePage(parent=parent, pending_entry=pending_entry))
+        return replace(state, scene=ChooseStaffCodePage(parent=parent, next_scene=next_scene))
     access = state.staff_access
     end_time = access.lockout_end_time or now + get_lockout_seconds(_get_failure_count(state))
     state = replace(state, staff_access=replace(access, lockout_end_time=end_time))
     if now < end_time:
         minute_count = math.ceil(round(end_time - now, 3) / 60)
         return replace(state, scene=StaffCodeLockoutPage(parent=parent, minute_count=minute_count))
-    return replace(state, scene=EnterStaffCodePage(parent=parent, pending_entry=pending_entry))
+    return replace(state, scene=EnterStaffCodePage(parent=parent, next_scene=next_scene))
+
+
+def lock_kiosk(state: GameState) -> GameState:
+    """End staff mode."""
+    return replace(state, staff_access=replace(state.staff_access, unlock_end_time=None))
+
+
+def _is_too_simple(buttons: tuple[Button, ...]) -> bool:
+    """Return whether a child who keeps pressing one button would enter `buttons`."""
+    return len(set(buttons)) == 1
 
 
 def _get_failure_count(state: GameState) -> int:

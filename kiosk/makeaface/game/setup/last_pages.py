@@ -1,4 +1,4 @@
-"""Steps 6 and 7 of the set-up: the sound test, and the results."""
+"""Steps 6 and 7 of the set-up: the sound test, the first staff code, and the results."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ from makeaface.game.effects import PlayPrompt
 from makeaface.game.events import Event
 from makeaface.game.menu.effects import MenuEffect, UpdatePreferences
 from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
+from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage
 from makeaface.game.menu.text import Text
 from makeaface.game.setup.messages import RunSetupChecks, SetupChecksFinished
 from makeaface.game.setup.page import SetupPage
@@ -15,12 +16,20 @@ from makeaface.game.state import GameState, IdleScene
 
 
 def _create_results_entry(
-    page: SetupPage, label: Text, *effects: MenuEffect, is_sound_heard: bool | None
+    state: GameState,
+    page: SetupPage,
+    label: Text,
+    *effects: MenuEffect,
+    is_sound_heard: bool | None,
 ) -> MenuEntry:
+    """Return the entry that completes the set-up, once there is a staff code."""
     results_page = page.create_next_page(SetupResultsPage, is_sound_heard=is_sound_heard)
     completion = UpdatePreferences({"is_setup_complete": True})
     check = RunSetupChecks(results_page.observations)
-    return MenuEntry(label, results_page, (*effects, completion, check))
+    if state.classroom.preferences.staff_code_hash:
+        return MenuEntry(label, results_page, (*effects, completion, check))
+    code_page = ChooseStaffCodePage(next_scene=results_page, effects=(completion, check))
+    return MenuEntry(label, code_page, effects)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +46,9 @@ class SoundOutputPage(SetupPage):
             label = Text(f"setup.output_{output.kind}", name=output.description)
             yield MenuEntry(label, page, (PlayPrompt(SOUND_TEST_PROMPT_KEY),))
         is_sound_heard = self.observations.is_sound_heard
-        yield _create_results_entry(self, Text("setup.no_sound"), is_sound_heard=is_sound_heard)
+        yield _create_results_entry(
+            state, self, Text("setup.no_sound"), is_sound_heard=is_sound_heard
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +65,7 @@ class SoundTestPage(SetupPage):
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
         choice = UpdatePreferences({"sound_output": self.card_name})
-        yield _create_results_entry(self, Text("setup.yes"), choice, is_sound_heard=True)
+        yield _create_results_entry(state, self, Text("setup.yes"), choice, is_sound_heard=True)
         yield MenuEntry(Text("setup.play_again"), effects=(PlayPrompt(SOUND_TEST_PROMPT_KEY),))
         outputs_page = self.create_next_page(SoundOutputPage, is_sound_heard=False)
         previous_step = self.parent and self.parent.parent

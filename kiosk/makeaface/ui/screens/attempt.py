@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 from makeaface.art.animation import animate_rig
 from makeaface.art.illustrations import render_symbol
-from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig, get_expression_rig, get_movement_rig
+from makeaface.domain.face_rig import (
+    NEUTRAL_RIG,
+    FaceRig,
+    get_expression_rig,
+    get_model_rig,
+    get_movement_rig,
+)
 from makeaface.domain.records import PromptLevel
 from makeaface.game import prompting
 from makeaface.game.phases import (
@@ -101,7 +107,8 @@ def _get_demonstration(round_: Round, phase: MeasuringPhase) -> _Demonstration |
         return None
     if prompting.needs_warmup(round_):
         return _Demonstration(NEUTRAL_RIG, start_rig=_WARMUP_RIG)
-    return _Demonstration(get_expression_rig(target), get_guided_hints(target) if is_guided else ())
+    hints = get_guided_hints(target) if is_guided else ()
+    return _Demonstration(get_model_rig(target, round_.prompt_level), hints)
 
 
 def _draw_request_card(canvas: Canvas, card: Box, round_: Round) -> None:

@@ -40,6 +40,8 @@ def draw_idle_screen(canvas: Canvas, state: GameState) -> None:
         _draw_date_banner(canvas, state, _NOTICE_BOX.y - 6)
     elif not state.classroom.is_date_trusted:
         canvas.draw_caption(_NOTICE_BOX, canvas.translator("screen.check_date"), 16)
+    elif state.classroom.pupils and not state.classroom.preferences.staff_code_hash:
+        canvas.draw_caption(_NOTICE_BOX, canvas.translator("staff_code.notice"), 16)
     elif state.classroom.expiring_assessments:
         canvas.draw_caption(_NOTICE_BOX, canvas.translator("expiry.notice"), 16)
 

@@ -14,7 +14,7 @@ from makeaface.ui.menu_text import format_number, format_text
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS
 
 _CARD = Box(20, 80, 760, 312)
-_FOOTER_BOX = Box(20, 394, 760, 26)
+_FOOTER_BOX = Box(20, 393, 760, 23)
 _TAB_WIDTH = 56
 _LABEL_WIDTH = 126
 _MAX_DAY_COUNT = 6
@@ -148,7 +148,7 @@ def _format_passes(translator: Translator, summary: TrialSummary) -> str:
 
 
 def _format_help(translator: Translator, summary: TrialSummary) -> str:
-    level = summary.typical_prompt_level
+    level = summary.max_prompt_level
     return translator(f"choice.{level}") if level else _MISSING_VALUE
 
 

@@ -1,7 +1,7 @@
 """The screen that follows a try. It shows no more of the answer than the next attempt may."""
 
 from makeaface.art.illustrations import render_symbol
-from makeaface.domain.face_rig import NEUTRAL_RIG, get_expression_rig
+from makeaface.domain.face_rig import NEUTRAL_RIG, get_model_rig
 from makeaface.domain.records import UNSEEN_OUTCOMES
 from makeaface.domain.settings import ScoreDisplay
 from makeaface.domain.stories import Story
@@ -30,7 +30,7 @@ def draw_result_phase(canvas: Canvas, round_: Round) -> None:
     elif prompting.get_retry_prompt_level(round_):  # An avatar would be a model before it is due.
         _draw_score_card(canvas, CONTENT_BOX.get_column(CARD_WIDTH), round_)
     else:
-        canvas.draw_avatar(avatar_card, round_.companion_avatar, get_expression_rig(record.target))
+        _draw_model(canvas, avatar_card, round_)
         _draw_score_card(canvas, card, round_)
 
 
@@ -43,7 +43,13 @@ def _draw_outcome(canvas: Canvas, round_: Round, story: Story) -> None:
     if record.is_success:
         _draw_score_card(canvas, card, round_)
     else:
-        canvas.draw_avatar(card, round_.companion_avatar, get_expression_rig(record.target))
+        _draw_model(canvas, card, round_)
+
+
+def _draw_model(canvas: Canvas, card: Box, round_: Round) -> None:
+    record = round_.tries[-1]
+    rig = get_model_rig(record.target, record.prompt_level)
+    canvas.draw_avatar(card, round_.companion_avatar, rig)
 
 
 def _draw_score_card(canvas: Canvas, card: Box, round_: Round) -> None:

@@ -7,7 +7,6 @@ from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.widgets import scores
 from makeaface.ui.widgets.plan import draw_plan_strip
 from makeaface.ui.widgets.pupil_picker import draw_picture_code, format_display_name
-from makeaface.ui.widgets.round_progress import has_tiles
 from makeaface.ui.widgets.stickers import draw_latest_sticker
 from makeaface_models.expressions import Expression
 
@@ -24,7 +23,7 @@ def draw_summary_screen(canvas: Canvas, state: GameState, round_: Round) -> None
     name = format_display_name(canvas, picture_code)
     canvas.draw_text(Box(102, 10, 230, 64), name, 26, alignment=0)
     draw_plan_strip(canvas, _TEXT_BOX._replace(y=18, height=52), state)
-    has_results = bool(round_.tries) and (round_.is_timed or has_tiles(round_))
+    has_results = bool(round_.tries) and round_.activity.has_feedback
     text_box = _TEXT_BOX.get_band(0 if has_results else 66, 180)
     heading, separator, body = canvas.translator("finished.thanks").partition("!")
     canvas.draw_text(text_box.get_band(0, 80), heading + separator, 58)

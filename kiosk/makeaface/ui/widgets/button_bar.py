@@ -1,9 +1,10 @@
 """The bottom bar, which labels each button's current action in the order of the panel."""
 
 from makeaface.game import pupil_home
-from makeaface.game.machine import MENU_HOLD_SECONDS, get_next_pupil
+from makeaface.game.machine import MENU_HOLD_SECONDS
 from makeaface.game.menu import navigation
 from makeaface.game.menu.scene import MenuScene
+from makeaface.game.players import get_next_pupil
 from makeaface.game.round_actions import get_actions
 from makeaface.game.selectors import is_in_round
 from makeaface.game.state import (
@@ -40,11 +41,11 @@ def get_button_labels(state: GameState) -> ButtonLabels:
             ready_labels = {} if is_ready else {Button.REQUEST: "ready", Button.IMITATE: "ready"}
             return {**ready_labels, Button.NEXT: "end", Button.OK: "resume"}
         case RoundScene() as scene:
-            return dict(get_actions(scene))
+            return dict(get_actions(scene, is_staff_mode=state.is_staff_mode))
         case MenuScene() as scene:
             return navigation.get_button_labels(state, scene)
-        case PupilSelectionScene():
-            labels = {Button.NEXT: "next_pupil", Button.OK: "choose"}
+        case PupilSelectionScene(activity_name):
+            labels = {Button.NEXT: "next_pupil", Button.OK: "play" if activity_name else "choose"}
         case ChoiceScene() | AvatarChoiceScene():
             labels = {Button.NEXT: "next", Button.OK: "choose", Button.BREAK: "back"}
         case StickerScene():
@@ -67,9 +68,18 @@ def _get_home_label(state: GameState) -> str:
     return "games" if pupil_home.list_options(state) else "menu"
 
 
+def _draw_staff_sign(canvas: Canvas, box: Box) -> None:
+    canvas.draw_rounded_rect(box, palette.TEXT)
+    canvas.draw_icon(Box(box.x + 6, box.y + 1, 13, 13), "unlocked", palette.WHITE)
+    text_box = Box(box.x + 20, box.y - 1, box.width - 24, box.height + 2)
+    canvas.draw_text(text_box, canvas.translator("screen.staff_mode"), 12, palette.WHITE)
+
+
 def draw_button_bar(canvas: Canvas, state: GameState, now: float) -> None:
     bar = canvas.bounds.get_band(canvas.bounds.height - _BAR_HEIGHT, _BAR_HEIGHT + 1)
     canvas.draw_rounded_rect(bar, palette.SAND, 0)
+    if state.is_staff_mode:
+        _draw_staff_sign(canvas, Box(bar.x + bar.width - 122, bar.y - 9, 108, 15))
     slots = bar.get_band(6, 46).layout_row(len(Button), (bar.width - 6) / len(Button) - 6, 6)
     labels = get_button_labels(state)
     for button, slot in zip(Button, slots, strict=True):

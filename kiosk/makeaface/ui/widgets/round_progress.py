@@ -8,14 +8,12 @@ from makeaface.game.cues import Cue
 from makeaface.game.round import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
-from makeaface.ui.widgets.scores import draw_points
-
-_MAX_TILE_COUNT = 4
+from makeaface.ui.widgets.scores import MAX_TILE_COUNT, draw_points
 
 
 def has_tiles(round_: Round) -> bool:
     """Return whether the round is short enough for a tile per cue."""
-    return 0 < len(round_.cues) <= _MAX_TILE_COUNT
+    return 0 < len(round_.cues) <= MAX_TILE_COUNT
 
 
 def draw_schedule_tiles(canvas: Canvas, box: Box, round_: Round) -> None:

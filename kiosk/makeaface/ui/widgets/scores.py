@@ -1,5 +1,7 @@
 """Widgets for the score of a try, and for the results of a round."""
 
+from collections import defaultdict
+
 from makeaface.art.illustrations import render_symbol
 from makeaface.domain.records import TryRecord
 from makeaface.domain.settings import ScoreDisplay, Theme
@@ -9,6 +11,7 @@ from makeaface.ui.canvas import Box, Canvas
 from makeaface_models.levels import Level, is_level_passed
 from makeaface_models.types import MAX_SCORE
 
+MAX_TILE_COUNT = 4
 _MAX_STAR_COUNT = 3
 _MIN_VISIBLE_SCORE = 0.5  # A lower score is displayed as "0 / 10".
 
@@ -55,12 +58,15 @@ def draw_score(canvas: Canvas, box: Box, round_: Round, record: TryRecord) -> No
 
 
 def draw_best_tries(canvas: Canvas, box: Box, round_: Round) -> None:
-    """Draw a tile for each cue, with the symbol and the score of its best try."""
-    ranked_tries = sorted(round_.tries, key=lambda record: (record.is_success, record.score or -1))
-    best_tries = {record.cue_number: record for record in ranked_tries}
-    tiles = box.layout_row(len(best_tries), 98, 10)
-    for tile, cue_number in zip(tiles, sorted(best_tries), strict=True):
-        record = best_tries[cue_number]
+    """Draw a tile with the best try of each cue or, in a longer round, of each expression."""
+    groups = defaultdict[object, list[TryRecord]](list)
+    for record in round_.tries:
+        groups[record.cue_number if len(round_.cues) <= MAX_TILE_COUNT else record.target].append(
+            record
+        )
+    tiles = box.layout_row(len(groups), 98, 10)
+    for tile, records in zip(tiles, groups.values(), strict=True):
+        record = max(records, key=lambda record: (record.is_success, record.score or -1))
         canvas.draw_rounded_rect(tile, palette.WHITE, 18)
         canvas.draw_image(tile.get_square(72, 10), render_symbol, record.target)
         draw_score(canvas, tile.get_band(88, 28), round_, record)

@@ -16,7 +16,6 @@ from tests.support.menu import (
     PREFERENCES,
     PROGRESS,
     PUPIL_PAGE,
-    STAFF_CODE,
     SUGGESTION,
     load_progress,
 )
@@ -90,16 +89,15 @@ def test_goal_that_settings_prevent_offers_to_match_them():
     assert game.state.classroom.get_settings(PUPIL_ID).prompt_level == PromptLevel.MODEL
 
 
-def test_removing_goal_requires_staff_code():
+def test_goal_is_removed():
     game = open_goals(ONE_GOAL).select_entries("goal.name", "goal.remove")
-    assert not game.effects
-    assert RemoveGoal(PUPIL_ID, OPEN_GOAL.id) in game.press_buttons(*STAFF_CODE).effects
+    assert RemoveGoal(PUPIL_ID, OPEN_GOAL.id) in game.effects
 
 
-def test_replacing_open_goal_is_named_and_requires_staff_code():
+def test_replacing_open_goal_is_named():
     game = open_goals(ONE_GOAL).select_entries("page.new_goal", "goal_field.target")
-    assert not game.select_entries("goal_field.task", "goal.replace").effects
-    assert game.press_buttons(*STAFF_CODE).effects[1].goal.target == OPEN_GOAL.target
+    game.select_entries("goal_field.task", "goal.replace")
+    assert game.effects[0].goal.target == OPEN_GOAL.target
 
 
 def test_new_goal_is_not_offered_at_limit():

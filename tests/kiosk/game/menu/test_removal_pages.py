@@ -4,7 +4,7 @@ import pytest
 
 from makeaface.game.events import ButtonPressed, ButtonReleased
 from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
-from makeaface.game.menu.effects import RemoveGoal, RemovePupil, StartSchoolYear
+from makeaface.game.menu.effects import RemovePupil, StartSchoolYear
 from makeaface.game.menu.events import ErasureFinished, ErasureOutcome
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.removal_pages import NewYearPage, RemovePupilPage
@@ -18,7 +18,7 @@ HOLD_SECONDS = CONFIRMATION_HOLD_SECONDS + 0.1
 
 
 def list_erasures(game):
-    erasure_types = RemovePupil | StartSchoolYear | RemoveGoal
+    erasure_types = RemovePupil | StartSchoolYear
     return [effect for effect in game.effects if isinstance(effect, erasure_types)]
 
 
@@ -30,8 +30,8 @@ def open_new_year():
     return create_busy_game(3).open_menu("page.kiosk", "page.new_year").press_buttons(*STAFF_CODE)
 
 
-def test_no_erasure_is_reachable_without_staff_code():
-    for path, game in walk_menu(create_busy_game(), is_unlocked=False):
+def test_no_erasure_is_reachable_in_staff_mode_without_entering_code_again():
+    for path, game in walk_menu(create_busy_game(), enters_code=False):
         assert not isinstance(game.scene, RemovePupilPage | NewYearPage), path
         assert not list_erasures(game), path
 

@@ -35,7 +35,7 @@ def test_first_use_chooses_code_twice_and_then_continues():
 
 @pytest.mark.parametrize(
     ("buttons", "message_key"),
-    [(STAFF_CODE + OTHER_CODE, "mismatch"), (INCORRECT_CODE * 2, "too_simple")],
+    [(STAFF_CODE + OTHER_CODE, "mismatch"), ((Button.OK,) * 10, "too_simple")],
 )
 def test_unconfirmed_or_one_button_code_is_not_stored(buttons, message_key):
     game = open_removal(GameHarness(1)).press_buttons(*buttons)
@@ -43,20 +43,15 @@ def test_unconfirmed_or_one_button_code_is_not_stored(buttons, message_key):
     assert not game.effects
 
 
-@pytest.mark.parametrize(
-    "leave_menu",
-    [
-        lambda game: game.press_buttons(Button.BREAK),
-        lambda game: game.press_buttons(Button.REQUEST),
-        lambda game: game.advance_time(46),
-        lambda game: game.select_entries("page.activities", "activity.mirror").advance_time(300),
-    ],
-)
-def test_code_is_valid_for_one_visit(leave_menu):
+def test_each_erasure_asks_for_code_in_staff_mode():
     game = open_removal(create_busy_game()).press_buttons(*STAFF_CODE, *[Button.REQUEST] * 3)
-    assert isinstance(game.select_entries("page.kiosk", "page.new_year").scene, NewYearPage)
-    leave_menu(game.press_buttons(Button.REQUEST, Button.REQUEST))
-    assert isinstance(open_removal(game).scene, EnterStaffCodePage)
+    assert isinstance(game.select_entries("page.kiosk", "page.new_year").scene, EnterStaffCodePage)
+    assert isinstance(game.press_buttons(*STAFF_CODE).scene, NewYearPage)
+
+
+def test_tapping_one_button_causes_no_lockout():
+    game = open_removal(create_busy_game()).press_buttons(*[Button.OK] * 50, *STAFF_CODE)
+    assert isinstance(game.scene, RemovePupilPage)
 
 
 def test_break_leaves_code_page_without_counting_failure():
@@ -82,7 +77,7 @@ def test_lockout_doubles_up_to_limit():
 
 def test_restart_does_not_end_lockout():
     preferences = replace(PREFERENCES, staff_code_failure_count=4)
-    game = open_removal(GameHarness(1).load_classroom(preferences=preferences))
+    game = GameHarness(1).load_classroom(preferences=preferences).open_menu()
     assert game.scene.minute_count == 2
 
 
