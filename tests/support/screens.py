@@ -10,7 +10,7 @@ from makeaface.ui.renderer import compose_screen
 from makeaface.ui.text import draw_text
 
 CAMERA_IMAGE = np.zeros((480, 640, 3), np.uint8)
-_BUTTON_BAR_TOP = 412  # Including the sign of staff mode.
+_BUTTON_BAR_TOP = 415  # Including the sign of staff mode.
 
 
 def find_commands(game, draw_function):

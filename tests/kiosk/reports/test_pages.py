@@ -335,7 +335,7 @@ def test_report_shows_teacher_decisions_apart_in_totals_goals_and_json(tmp_path)
             store.override_try(play_trial(store, pupil_id, [0.0]), 1, 1)
     text = extract_text(render_html(tmp_path, "report", "--pupil", "blue fox"))
     assert "5 trials 1 passed 1 passed with no help 4 counted by the teacher" in text
-    assert "the teacher’s decision: 4 1 of 3 days latest day: 1 of 5 trials, +4 by the" in text
+    assert "1 of 3 days passes counted by the teacher: 4 latest day: 1 of 5 trials, +4 by" in text
     document = load_json(tmp_path, "--pupil", "blue fox")
     keys = ("passed", "passed_by_measurement", "passed_by_teacher")
     assert [document["total"][key] for key in keys] == [5, 1, 4]

@@ -70,16 +70,14 @@ def _get_home_label(state: GameState) -> str:
 
 def _draw_staff_sign(canvas: Canvas, box: Box) -> None:
     canvas.draw_rounded_rect(box, palette.TEXT)
-    canvas.draw_icon(Box(box.x + 6, box.y + 1, 13, 13), "unlocked", palette.WHITE)
-    text_box = Box(box.x + 20, box.y - 1, box.width - 24, box.height + 2)
-    canvas.draw_text(text_box, canvas.translator("screen.staff_mode"), 12, palette.WHITE)
+    canvas.draw_icon(Box(box.x + 6, box.y + 2, 13, 13), "unlocked", palette.WHITE)
+    text_box = Box(box.x + 20, box.y, box.width - 24, box.height)
+    canvas.draw_text(text_box, canvas.translator("screen.staff_mode"), 13, palette.WHITE)
 
 
 def draw_button_bar(canvas: Canvas, state: GameState, now: float) -> None:
     bar = canvas.bounds.get_band(canvas.bounds.height - _BAR_HEIGHT, _BAR_HEIGHT + 1)
     canvas.draw_rounded_rect(bar, palette.SAND, 0)
-    if state.is_staff_mode:
-        _draw_staff_sign(canvas, Box(bar.x + bar.width - 122, bar.y - 9, 108, 15))
     slots = bar.get_band(6, 46).layout_row(len(Button), (bar.width - 6) / len(Button) - 6, 6)
     labels = get_button_labels(state)
     for button, slot in zip(Button, slots, strict=True):
@@ -101,3 +99,5 @@ def draw_button_bar(canvas: Canvas, state: GameState, now: float) -> None:
         canvas.draw_text(text_box.get_band(19, 23), action_text, 17, alignment=0)
         if label == "pupil" and (pupil := get_next_pupil(state)):
             draw_picture_code(canvas, Box(slot.x + slot.width - 42, slot.y + 5, 36, 36), pupil.code)
+    if state.is_staff_mode:
+        _draw_staff_sign(canvas, Box(bar.x + bar.width - 126, bar.y - 7, 112, 17))
