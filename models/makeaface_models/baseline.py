@@ -7,25 +7,25 @@ import numpy as np
 
 from makeaface_models.expressions import Expression
 from makeaface_models.landmarks import FaceMeasurements, measure_face
-from makeaface_models.photometry import Illumination, measure_eye_contrast, measure_illumination
+from makeaface_models.photometry import measure_eye_contrast
 from makeaface_models.types import MAX_SCORE, Face, FrameResult, HeadPose, Image, Scores
 
-BASELINE_WINDOW_SECONDS = 0.5
-_MIN_WINDOW_FRAME_COUNT = 3
-_SMILE_SCORE = 5.0  # A majority of raters would label the face happy.
+_MIN_RESTING_SECONDS = 0.5
+_MIN_FRAME_COUNT = 3
+# Frames that are this much less neutral than the most neutral half second are not at rest.
+_MAX_NEUTRAL_SCORE_DROP = 3.0
+_SMILE_SCORE = 3.5  # The movement scorer gives this to 87% of smiles, and to 8% of other faces.
 _POSED_SCORE = 8.0  # Some resting faces look sad or angry, but not to eight raters in ten.
 _NEUTRAL_INDEX = Expression.NEUTRAL.class_index
-_FRONTAL_POSE = HeadPose(0, 0, 0)
 
 
 @dataclass(frozen=True, eq=False)
 class FaceBaseline:
-    """A subject's resting face, and the head pose and light in which it was seen."""
+    """A subject's resting face, and the head pose in which it was seen."""
 
     scores: Scores
     measurements: FaceMeasurements
-    pose: HeadPose = _FRONTAL_POSE
-    illumination: Illumination | None = None
+    pose: HeadPose
     eye_contrast: float = 0.0
     crop: Image | None = None
 
@@ -37,8 +37,9 @@ class FaceBaseline:
 
 
 def estimate_baseline(frame_results: Sequence[FrameResult]) -> FaceBaseline | None:
-    """Return the median of the most neutral BASELINE_WINDOW_SECONDS, or None if there is none.
+    """Return the median of the frames at rest, or None if too few frames were scored.
 
+    A giggle is left out. Speech is not, so that the same speech is no gain later.
     `frame_results` must be in time order and scored without a baseline.
     """
     samples = [
@@ -47,19 +48,19 @@ def estimate_baseline(frame_results: Sequence[FrameResult]) -> FaceBaseline | No
         if result.face and result.scores is not None
     ]
     times = np.array([time for time, _, _ in samples])
-    last_indices = np.searchsorted(times, times + BASELINE_WINDOW_SECONDS)
+    last_indices = np.searchsorted(times, times + _MIN_RESTING_SECONDS)
     windows = [
         slice(first_index, last_index + 1)
         for first_index, last_index in enumerate(last_indices)
-        if first_index + _MIN_WINDOW_FRAME_COUNT - 1 <= last_index < len(samples)
+        if first_index + _MIN_FRAME_COUNT - 1 <= last_index < len(samples)
     ]
     if not windows:
         return None
     scores = np.array([frame_scores for _, frame_scores, _ in samples])
-    best_window = max(windows, key=lambda window: float(np.median(scores[window, _NEUTRAL_INDEX])))
-    return _compute_median_baseline(
-        scores[best_window], [face for *_, face in samples[best_window]]
-    )
+    neutral_scores = scores[:, _NEUTRAL_INDEX]
+    best_score = max(float(np.median(neutral_scores[window])) for window in windows)
+    (rows,) = np.nonzero(neutral_scores >= best_score - _MAX_NEUTRAL_SCORE_DROP)
+    return _compute_median_baseline(scores[rows], [samples[row][2] for row in rows])
 
 
 def create_baseline(frame_result: FrameResult) -> FaceBaseline | None:
@@ -73,13 +74,13 @@ def _compute_median_baseline(scores: Scores, faces: Sequence[Face]) -> FaceBasel
     def compute_medians(rows: Sequence[Sequence[float]]) -> list[float]:
         return list(map(float, np.median(rows, axis=0)))
 
+    median_scores = np.median(scores, axis=0)
     return FaceBaseline(
-        np.median(scores, axis=0),
+        median_scores,
         FaceMeasurements(*compute_medians([measure_face(face.landmarks) for face in faces])),
         HeadPose(*compute_medians([astuple(face.pose) for face in faces])),
-        Illumination(*compute_medians([measure_illumination(face.crop) for face in faces])),
         float(np.median([measure_eye_contrast(face) for face in faces])),
-        faces[len(faces) // 2].crop,
+        faces[np.abs(scores - median_scores).sum(1).argmin()].crop,
     )
 
 

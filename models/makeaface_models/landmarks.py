@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from makeaface_models.types import FloatArray, Points
+from makeaface_models.types import FloatArray, HeadPose, Points
 
 LANDMARK_COUNT = 68
 
@@ -75,6 +75,9 @@ class FaceMeasurements(NamedTuple):
 DEFAULT_BASELINE_MEASUREMENTS = FaceMeasurements(
     -0.016, 0.524, 0.017, -0.671, 0.09, 0.248, 0.038, 0.33
 )
+# FER2013's median head is lowered, compared with those of the `acted` clips, which face the camera.
+MEDIAN_PITCH_DEGREES = -10.4
+DEFAULT_BASELINE_POSE = HeadPose(0, MEDIAN_PITCH_DEGREES, 0)
 
 
 def _build_measurement_weights() -> FloatArray:

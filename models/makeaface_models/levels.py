@@ -10,9 +10,14 @@ from makeaface_models.paths import LEVELS_PATH
 
 _Thresholds = dict[str, dict[str, dict[str, float]]]  # By scorer name, level and expression.
 
-
-# In log-odds. Chosen on muxspace's validation faces under simulated head turns and light.
-_GAIN_THRESHOLD = 0.6
+# In log-odds. Neutral passes by staying near its baseline. Chosen on the `acted` clips, where
+# speech raises happy most.
+_GAIN_THRESHOLDS = dict.fromkeys(Expression, 1.0) | {
+    Expression.NEUTRAL: -0.6,
+    Expression.HAPPY: 1.5,
+    Expression.SAD: 0.7,
+    Expression.ANGRY: 0.7,
+}
 
 
 class Level(StrEnum):
@@ -32,8 +37,8 @@ def get_pass_threshold(level: Level, expression: Expression, scorer_name: str = 
 
 
 def get_gain_threshold(expression: Expression) -> float:
-    """Return the lowest gain that passes BEGINNER. Neutral passes by staying near its baseline."""
-    return -_GAIN_THRESHOLD if expression == Expression.NEUTRAL else _GAIN_THRESHOLD
+    """Return the lowest gain that passes BEGINNER."""
+    return _GAIN_THRESHOLDS[expression]
 
 
 def compute_pass_fraction(
@@ -48,11 +53,13 @@ def compute_pass_fraction(
     `score` has the baseline subtracted. `gain` is None if there is no baseline.
     """
     score_fraction = score / get_pass_threshold(level, expression, scorer_name)
-    if level != Level.BEGINNER or gain is None:
+    if gain is None:
         return score_fraction
     threshold = get_gain_threshold(expression)
     gain_fraction = gain / threshold if threshold > 0 else math.exp(gain - threshold)
-    return max(score_fraction, gain_fraction)
+    if expression == Expression.SURPRISED:  # A mouth that opens in speech can reach any score.
+        score_fraction = min(score_fraction, max(gain_fraction, 0))
+    return max(score_fraction, gain_fraction) if level == Level.BEGINNER else score_fraction
 
 
 def is_level_passed(

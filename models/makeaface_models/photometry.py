@@ -1,7 +1,6 @@
 """Measurements of an aligned face's gray levels, for comparison with its baseline."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,26 +20,6 @@ _REGION_ROWS = {
     "face": (7, 45),
 }
 _REGION_COLUMNS = 11, 37
-
-
-class Illumination(NamedTuple):
-    """Natural logarithms of the face's mean gray level and of the ratios between its halves."""
-
-    level: float
-    right_to_left: float
-    bottom_to_top: float
-
-
-def measure_illumination(crop: Image) -> Illumination:
-    """Measure a (48, 48) aligned `crop`."""
-    window = crop[FACE_WINDOW]
-    quadrants = window.reshape(2, len(window) // 2, 2, -1).sum((1, 3)) + 1
-    (top_left, top_right), (bottom_left, bottom_right) = quadrants.tolist()
-    return Illumination(
-        math.log((top_left + top_right + bottom_left + bottom_right) / window.size),
-        math.log((top_right + bottom_right) / (top_left + bottom_left)),
-        math.log((bottom_left + bottom_right) / (top_left + top_right)),
-    )
 
 
 def measure_eye_contrast(face: Face) -> float:

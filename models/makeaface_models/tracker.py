@@ -4,13 +4,12 @@ import cmath
 import json
 import math
 import operator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from makeaface_models.geometry import Roi, RoiFitter
-from makeaface_models.landmarks import BROWS, LANDMARK_COUNT, MOUTH
+from makeaface_models.landmarks import BROWS, LANDMARK_COUNT, MEDIAN_PITCH_DEGREES, MOUTH
 from makeaface_models.paths import MEAN_SHAPE_PATH, TRACKER_MODEL_PATH
 from makeaface_models.preprocessing import ImagePyramid
 from makeaface_models.tflite_model import TfliteModel
@@ -26,7 +25,7 @@ SHAPE_SLICE = slice(0, 136)  # Upright landmarks minus the mean shape.
 SHAPE_SCALE = 0.03
 ROI_SLICE = slice(136, 140)  # The face's ROI within the input ROI: x, y, log size, angle.
 ROI_SCALE = 0.08
-ANGLES_SLICE = slice(140, 142)  # Yaw and pitch in degrees.
+ANGLES_SLICE = slice(140, 142)  # Yaw, and pitch from the median, in degrees.
 ANGLES_SCALE = 18.0
 LOGITS_SLICE = slice(142, 144)  # Presence and occlusion.
 LOGITS_SCALE = 3.0
@@ -57,8 +56,8 @@ class TrackerOutput(NamedTuple):
 
 
 class LandmarkTracker:
-    def __init__(self, path: Path = TRACKER_MODEL_PATH) -> None:
-        self.model = TfliteModel(path)
+    def __init__(self) -> None:
+        self.model = TfliteModel(TRACKER_MODEL_PATH)
         self.mean_shape = MeanShape()
         self._input_size = math.isqrt(self.model.input_size)
         self._centered_shape = (self.mean_shape.tracker_points - 0.5) @ np.array([1, 1j], "c8")
@@ -76,7 +75,7 @@ class LandmarkTracker:
         points = shape * cmath.rect(face_roi.size, face_roi.angle) + center
         return TrackerOutput(
             points.view(np.float32).reshape(LANDMARK_COUNT, 2),
-            HeadPose(yaw, pitch, math.degrees(face_roi.angle)),
+            HeadPose(yaw, pitch + MEDIAN_PITCH_DEGREES, math.degrees(face_roi.angle)),
             face_roi,
             presence_logit,
             occlusion_logit - _OCCLUSION_THRESHOLD,

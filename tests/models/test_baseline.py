@@ -3,7 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from makeaface_firmware.video_reader import VideoReader
 from makeaface_models.baseline import estimate_baseline, subtract_baseline
+from makeaface_models.pipeline import FacePipeline
+from makeaface_models.scorers import load_scorer
 from makeaface_models.tracker import MeanShape
 from makeaface_models.types import Face, FaceStatus, FrameResult, HeadPose
 
@@ -26,10 +29,29 @@ def make_results(frame_scores):
     ]
 
 
-def test_estimate_baseline_selects_most_neutral_window():
+def test_estimate_baseline_leaves_out_giggle():
     results = make_results([HAPPY_SCORES] * 12 + [NEUTRAL_SCORES] * 6 + [HAPPY_SCORES] * 12)
     baseline = estimate_baseline(results)
     assert baseline.is_neutral and tuple(baseline.scores) == NEUTRAL_SCORES
+
+
+def test_estimate_baseline_takes_median_of_speech_and_not_its_most_neutral_moment():
+    speech_scores = (7.5, 2, 0, 0, 0.5, 0, 0)
+    baseline = estimate_baseline(make_results([speech_scores] * 22 + [NEUTRAL_SCORES] * 8))
+    assert baseline.is_neutral and tuple(baseline.scores) == speech_scores
+
+
+@pytest.mark.parametrize("person", ["01", "02", "03", "05"])  # 04 hardly smiles.
+def test_movement_scorer_does_not_take_real_smile_as_resting_face(public_data_directory, person):
+    def estimate_from_clip(expression):
+        pipeline = FacePipeline(load_scorer("movement"))
+        frames = list(VideoReader(public_data_directory / f"acted/{person}_{expression}_3.mp4"))
+        return estimate_baseline(
+            [pipeline.process_frame(frame.image, frame.timestamp) for frame in frames[30:-15:3]]
+        )
+
+    assert estimate_from_clip("neutral").is_neutral
+    assert not estimate_from_clip("happy").is_neutral
 
 
 def test_is_neutral_rejects_smile_and_accepts_mildly_sad_face():

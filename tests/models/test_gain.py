@@ -42,29 +42,33 @@ def test_compute_log_odds_gains_matches_change_in_log_odds():
     assert gains == pytest.approx([np.log(4), -np.log(4), 0], abs=0.03)
 
 
+def turn_head(face, **changes):
+    angles = {name: getattr(face.pose, name) + change for name, change in changes.items()}
+    return replace(face, pose=replace(face.pose, **angles))
+
+
 @pytest.mark.parametrize(
-    ("target", "change_face"),
-    [
-        (SAD, lambda face: replace(face, pose=replace(face.pose, pitch=face.pose.pitch - 15))),
-        (ANGRY, lambda face: replace(face, pose=replace(face.pose, yaw=face.pose.yaw + 35))),
-        (SAD, lambda face: replace(face, crop=np.vstack([face.crop[:27], face.crop[27:] // 2]))),
-        (SAD, close_eyes),
-        (ANGRY, lambda face: move_landmarks(face, slice(LOWER_LIP_INNER - 1, None), 15)),
-    ],
-    ids=["nod", "turn", "light", "blink", "speech"],
+    "change_face", [lambda face: turn_head(face, pitch=15), close_eyes], ids=["raised", "closed"]
 )
-def test_guard_gains_rejects_faint_frown_with_other_cause(resting_result, target, change_face):
-    face = resting_result.face
+def test_guard_gains_removes_only_sad_for_raised_head_or_closed_eyes(resting_result, change_face):
+    face = change_face(resting_result.face)
+    gains = guard_gains(FAINT_FROWN_GAINS, face, create_baseline(resting_result))
+    assert gains.tolist() == [-1, 0, 0, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("changes", [{}, {"pitch": -10}, {"pitch": -20}, {"yaw": 25}], ids=str)
+def test_guard_gains_keeps_faint_frown_with_lowered_or_turned_head(resting_result, changes):
+    face = turn_head(resting_result.face, **changes)
+    gains = guard_gains(FAINT_FROWN_GAINS, face, create_baseline(resting_result))
+    assert gains == pytest.approx(FAINT_FROWN_GAINS)
+
+
+def test_guard_gains_keeps_surprised_only_with_raised_brows(resting_result):
     baseline = create_baseline(resting_result)
-    assert guard_gains(FAINT_FROWN_GAINS, face, baseline) == pytest.approx(FAINT_FROWN_GAINS)
-    gains = guard_gains(FAINT_FROWN_GAINS, change_face(face), baseline)
-    assert gains[target.class_index] < get_gain_threshold(target)
-
-
-def test_guard_gains_during_giggle_keeps_only_happy(resting_result):
-    gains = np.float32([-2, 3, 1, 1, 1, 1, 1])
-    guarded_gains = guard_gains(gains, resting_result.face, create_baseline(resting_result))
-    assert guarded_gains.tolist() == [-2, 3, 0, 0, 0, 0, 0]
+    gains = np.float32([-2, 0, 0, 0, 3, 0, 0])
+    open_face = move_landmarks(resting_result.face, slice(LOWER_LIP_INNER - 1, None), 15)
+    assert guard_gains(gains, open_face, baseline)[4] == 0
+    assert guard_gains(gains, move_landmarks(open_face, BROWS, -3), baseline)[4] == 3
 
 
 @given(st.lists(st.floats(-9, 9, width=32), min_size=7, max_size=7).map(np.float32))

@@ -1,35 +1,51 @@
-"""The peak of a per-frame value's median over a sliding window: a try's score, or its gain."""
+"""The peak of a per-frame value's quantile over a sliding window: a try's score, or its gain."""
 
 from dataclasses import dataclass, replace
-from statistics import median
 
 WINDOW_SECONDS = 0.7
+# A posed face is held and speech is not, so a gain counts only if it lasts through nine tenths of
+# this time. The other tenth allows for a blink.
+HOLD_SECONDS = 1.0
+_HOLD_QUANTILE = 0.1
 _MIN_IMPROVEMENT = 0.2  # Approximate noise of a score or a gain on a static face.
 
 
 @dataclass(frozen=True)
 class PeakTracker:
-    """Tracks the peak windowed median. All times count only seconds with a visible face."""
+    """Tracks the peak windowed quantile. All times count only seconds with a visible face."""
 
+    window_seconds: float = WINDOW_SECONDS
+    quantile: float = 0.5
     window: tuple[tuple[float, float], ...] = ()  # (time, value) of the latest frames.
     peak: float | None = None  # None until one full window has been observed.
-    plateau_value: float = 0.0  # The median at the latest improvement that exceeded the noise.
+    plateau_value: float = 0.0  # The quantile at the latest improvement that exceeded the noise.
     plateau_start_seconds: float = 0.0
 
     def add_sample(self, value: float, visible_seconds: float) -> "PeakTracker":
         """Return the tracker updated with one frame's `value` at time `visible_seconds`."""
-        window = (
-            *(sample for sample in self.window if visible_seconds - sample[0] < WINDOW_SECONDS),
-            (visible_seconds, value),
-        )
-        median_value = median(value for _, value in window)
-        is_below_peak = self.peak is not None and median_value < self.peak
-        if visible_seconds < WINDOW_SECONDS or is_below_peak:
-            return PeakTracker(window, self.peak, self.plateau_value, self.plateau_start_seconds)
-        if median_value > self.plateau_value + _MIN_IMPROVEMENT:
-            return PeakTracker(window, median_value, median_value, visible_seconds)
-        return PeakTracker(window, median_value, self.plateau_value, self.plateau_start_seconds)
+        start_seconds = visible_seconds - self.window_seconds
+        samples = (sample for sample in self.window if sample[0] > start_seconds)
+        window = (*samples, (visible_seconds, value))
+        held_value = _compute_quantile([value for _, value in window], self.quantile)
+        if start_seconds < 0 or (self.peak is not None and held_value < self.peak):
+            return replace(self, window=window)
+        tracker = replace(self, window=window, peak=held_value)
+        if held_value > self.plateau_value + _MIN_IMPROVEMENT:
+            return replace(tracker, plateau_value=held_value, plateau_start_seconds=visible_seconds)
+        return tracker
 
     def reset_window(self) -> "PeakTracker":
         """Return a tracker that keeps the peak, for a visible time that restarts at zero."""
-        return replace(self, window=(), plateau_start_seconds=WINDOW_SECONDS)
+        return replace(self, window=(), plateau_start_seconds=self.window_seconds)
+
+
+def create_gain_tracker() -> PeakTracker:
+    return PeakTracker(HOLD_SECONDS, _HOLD_QUANTILE)
+
+
+def _compute_quantile(values: list[float], quantile: float) -> float:
+    """Interpolate linearly, as `numpy.quantile` does in 20 times the time on so few values."""
+    values.sort()
+    index, fraction = divmod(quantile * (len(values) - 1), 1)
+    lower, upper = values[int(index)], values[min(int(index) + 1, len(values) - 1)]
+    return lower + (upper - lower) * fraction

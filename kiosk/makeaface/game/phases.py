@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig
 from makeaface.game.gauge import Gauge
-from makeaface.game.peak_tracker import PeakTracker
+from makeaface.game.peak_tracker import PeakTracker, create_gain_tracker
 from makeaface_models.expressions import Expression
 from makeaface_models.hints import Hint
 from makeaface_models.types import FrameResult
@@ -83,7 +83,7 @@ class ExpressionPeaks:
 
     expression: Expression
     score_tracker: PeakTracker = field(default_factory=PeakTracker)
-    gain_tracker: PeakTracker = field(default_factory=PeakTracker)
+    gain_tracker: PeakTracker = field(default_factory=create_gain_tracker)
 
 
 @dataclass(frozen=True, kw_only=True)

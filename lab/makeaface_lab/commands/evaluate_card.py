@@ -42,8 +42,9 @@ def run_card_evaluation(arguments: argparse.Namespace) -> int:
         print(section.to_markdown(), flush=True)
         sections.append(section)
     if arguments.card_mode in ("write-card", "check-card"):
-        sections.append(model_card.evaluate_movement_scorer(data_root))
-        print(sections[-1].to_markdown(), flush=True)
+        for section in model_card.evaluate_shipped_scorers(data_root):
+            print(section.to_markdown(), flush=True)
+            sections.append(section)
     if arguments.plot_path:
         predictions = ferplus_metrics.score_ferplus(pipeline, data_root / "ferplus", split)
         ferplus_metrics.plot_calibration(predictions, arguments.plot_path)

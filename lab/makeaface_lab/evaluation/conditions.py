@@ -74,6 +74,17 @@ class FacePainter:
         is_below_nose = self._y > self._landmarks[NOSE_TIP].imag - 0.15
         return self._blend_mask(is_mask & is_below_nose, (160, 195, 220))
 
+    def add_fist(self, x: float, y: float) -> Image:
+        """Draw a fist in the skin's color, centered `x` and `y` from the middle of the mouth."""
+        mouth = self._landmarks[MOUTH].mean()
+        x, y = mouth.real + x, mouth.imag + y
+        radii = self._compute_radius(x, y, 0.6, 0.5)
+        is_wrist = (abs(self._x - x) < 0.38) & (self._y > y)
+        skin = np.median(self._frame[self._compute_radius(0, 0.55, 0.6, 0.15) < 1], axis=0)
+        knuckles = np.cos((self._x - x) * np.pi / 0.28) ** 16 * (self._y < y + 0.1)
+        shading = 1.05 - 0.25 * np.minimum(radii, 1) ** 4 - 0.3 * knuckles
+        return self._blend_mask((radii < 1) | is_wrist, shading[..., None] * skin)
+
     def add_motion_blur(self, length: float, angle_degrees: float = 0) -> Image:
         """Blur along a line whose `length` is in eye distances."""
         radius = length * self._eye_distance / 2

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from makeaface_firmware.native_logs import suppress_native_stderr
-from makeaface_firmware.video_reader import VideoReader
 from makeaface_lab.datasets.london import LondonSubject, convert_to_frame
 from makeaface_lab.datasets.muxspace import load_muxspace
 from makeaface_lab.evaluation.conditions import FacePainter
@@ -16,7 +15,7 @@ from makeaface_lab.evaluation.face_warps import FaceWarper
 from makeaface_lab.evaluation.perturbations import add_noise, transform_frame
 from makeaface_lab.evaluation.report import Metric, ReportSection, estimate_fraction
 from makeaface_lab.training.face_mesh import FaceMesh
-from makeaface_models.baseline import create_baseline, estimate_baseline
+from makeaface_models.baseline import create_baseline
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.image_io import load_image
 from makeaface_models.levels import get_passed_level
@@ -27,12 +26,6 @@ _FROWNS = Expression.SAD, Expression.ANGRY
 _POSED_EXPRESSIONS = EXPRESSIONS[1:]
 _VALIDATION_FACE_COUNT = 70
 _MAX_FRONTAL_DEGREES = 10
-# By video: the frames that hold a resting face, and those that hold smiles, laughter, blinks and
-# head turns but no frown.
-_VIDEO_FRAME_RANGES = {
-    "rest_smile_rest.mp4": (slice(0, 17), slice(0, None)),
-    "sad_hands_smile.mp4": (slice(230, 275), slice(275, None)),
-}
 
 
 def load_validation_resting_frames(pipeline: FacePipeline, directory: Path) -> list[Image]:
@@ -67,26 +60,13 @@ def measure_smiles(pipeline: FacePipeline, subjects: Sequence[LondonSubject]) ->
     ]
 
 
-def measure_videos(pipeline: FacePipeline, video_directory: Path) -> Metric:
-    passes = []
-    for file_name, (resting_range, test_range) in _VIDEO_FRAME_RANGES.items():
-        baseline = None
-        for _ in range(2):  # The first pass finds the baseline.
-            pipeline.reset_tracking()
-            results = [
-                pipeline.process_frame(frame.image, frame.timestamp, baseline)
-                for frame in VideoReader(video_directory / file_name)
-            ]
-            baseline = baseline or estimate_baseline(results[resting_range])
-        passes += [_is_passed(pipeline, result, _FROWNS) for result in results[test_range]]
-    name = "Video frames of smiles, laughter, blinks and turns that pass for sad or angry"
-    return Metric(name, float(np.mean(passes)), ".1%", "under 5%", "lower")
-
-
 def measure_guards(
     pipeline: FacePipeline, resting_frames: Sequence[Image]
 ) -> tuple[list[Metric], ReportSection]:
-    """Change each resting face in ways that are no expression, and count the passes."""
+    """Change each resting face in ways that are no expression, and count the passes.
+
+    A photograph stands for a change that is held.
+    """
     with suppress_native_stderr():
         face_mesh = FaceMesh()
     rng = np.random.default_rng(0)
@@ -107,12 +87,11 @@ def measure_guards(
         [name, f"{np.mean(frown_passes[name]):.0%}", f"{np.mean(any_passes[name]):.0%}"]
         for name in frown_passes
     ]
-    del any_passes["talking"]  # An open mouth is a real step toward surprised.
     metrics = [
         _create_false_pass_metric(name, np.concatenate(list(passes.values())).tolist())
         for name, passes in (
             ("Changed resting faces that pass for sad or angry", frown_passes),
-            ("Changed resting faces, not talking, that pass for anything", any_passes),
+            ("Changed resting faces that pass for anything", any_passes),
         )
     ]
     header = ["Change", "Passes for sad or angry", "Passes for any expression but neutral"]
@@ -135,7 +114,9 @@ def _generate_changes(
     yield "lit from one side", painter.add_directional_light(90 + 90 * sign, 0.35)
     yield "lit from above or below", painter.add_directional_light(90 * sign, 0.45)
     yield "eyes closed", warper.close_eyes()
-    yield "talking", warper.open_mouth(rng.uniform(0.04, 0.14))
+    yield "a fist on the chin", painter.add_fist(0, 0.75)
+    yield "a fist on the cheek", painter.add_fist(0.9 * sign, 0)
+    yield "mouth open", warper.open_mouth(rng.uniform(0.04, 0.14))
 
 
 def _is_passed(pipeline: FacePipeline, result: FrameResult, targets: Sequence[Expression]) -> bool:

@@ -16,6 +16,7 @@ from makeaface_lab.evaluation import (
     ferplus_metrics,
     gain_metrics,
     landmark_metrics,
+    real_rounds,
     robustness,
 )
 from makeaface_lab.evaluation.report import ReportSection
@@ -52,7 +53,13 @@ def evaluate_pipeline(
         yield from landmark_metrics.measure_detection(pipeline, data_root / "fairface")
 
 
-def evaluate_movement_scorer(data_root: Path) -> ReportSection:
+def evaluate_shipped_scorers(data_root: Path) -> Iterator[ReportSection]:
+    """Yield the sections that only the card has."""
+    yield real_rounds.measure_real_rounds(data_root, "network")
+    yield _evaluate_movement_scorer(data_root)
+
+
+def _evaluate_movement_scorer(data_root: Path) -> ReportSection:
     """Return the card's summary of the movement scorer, on the test split."""
     with suppress_native_stderr():
         pipeline = FacePipeline(MovementScorer())
@@ -73,7 +80,6 @@ def _evaluate_gain(
         subjects = load_london(data_root / "london")
         resting_frames = [subject.neutral_frame for subject in subjects]
         metrics = gain_metrics.measure_smiles(pipeline, subjects)
-        metrics.append(gain_metrics.measure_videos(pipeline, data_root / "videos"))
     else:
         resting_frames = gain_metrics.load_validation_resting_frames(
             pipeline, data_root / "muxspace"

@@ -113,6 +113,7 @@ def measure_resting_faces(
     score_ranges = []
     neutral_medians = []
     smile_medians = []
+    pitches: list[float] = []
     for subject in subjects:
         neutral_results = process_stream(
             pipeline, _generate_noisy_frames(subject.neutral_frame, 12)
@@ -126,6 +127,7 @@ def measure_resting_faces(
         smile_results = process_stream(pipeline, _generate_noisy_frames(subject.smiling_frame, 12))
         for results in (neutral_results, smile_results):
             score_ranges.append(np.ptp(_stack_scores(results)[_WARM_UP_FRAME_COUNT:], axis=0).max())
+        pitches += (result.face.pose.pitch for result in neutral_results if result.face)
         neutral_medians.append(np.median(_stack_scores(neutral_results), axis=0))
         smile_medians.append(float(np.median(_stack_scores(smile_results)[:, _HAPPY_INDEX])))
     neutral_scores = np.array(neutral_medians)
@@ -149,6 +151,13 @@ def measure_resting_faces(
             estimate_fraction(smile_scores > neutral_scores[:, _HAPPY_INDEX]),
             ".1%",
             "all",
+        ),
+        Metric(
+            "Mean pitch of a resting face, from level, in degrees",
+            abs(float(np.mean(pitches))),
+            ".1f",
+            "at most 3",
+            "lower",
         ),
         Metric(
             "Range of a still face's scores under camera noise",

@@ -43,6 +43,22 @@ def test_try_at_any_frame_rate_has_same_score_and_duration(pose):
     assert games[0].now == pytest.approx(games[1].now, abs=0.5)
 
 
+@pytest.mark.parametrize(
+    ("pose_seconds", "pause_seconds", "is_passed"),
+    [(99, 0, True), (0.97, 0.03, True), (0.7, 0.2, False), (0.3, 0.1, False)],
+    ids=["held", "held with blinks", "slow speech", "fast speech"],
+)
+def test_faint_face_passes_beginner_only_if_held(pose_seconds, pause_seconds, is_passed):
+    def pose(game):
+        is_posed = game.phase_seconds % (pose_seconds + pause_seconds) < pose_seconds
+        return make_scores(HAPPY, 2.0 if is_posed and game.phase_seconds > 1 else 0)
+
+    (record,) = (
+        start_happy_try(fps=30, level=Level.BEGINNER).run_until(ResultPhase, pose).saved_tries
+    )
+    assert (record.score, record.is_passed) == (2.0, is_passed)
+
+
 def test_score_of_rising_smile_is_peak_not_threshold():
     game = start_happy_try().run_until(
         ResultPhase, lambda game: make_scores(HAPPY, min(2 * game.phase_seconds, 9.8))
