@@ -9,8 +9,8 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 WHEEL := dist/makeaface-$(VERSION)-py3-none-any.whl
 PYTEST := $(BIN)/python -m pytest -q $(ARGS)
 
-.PHONY: install install-lab demo test test-slow test-lab lint wheel deb image models bench \
-	voice animation wiring test-wheel test-service test-fleet test-guest test-arm64 test-upgrade \
+.PHONY: install install-lab demo test test-slow test-lab lint wheel deb image models tracker \
+	bench voice animation wiring test-wheel test-service test-fleet test-guest test-arm64 test-upgrade \
 	test-image clean
 
 install: $(VENV)/.has-test
@@ -41,11 +41,12 @@ lint: install-lab $(VENV)/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-models: install-lab
-	$(BIN)/python -m makeaface_lab.training.build_models $(ARGS)
+models tracker: install-lab
+	$(BIN)/python -m makeaface_lab.training.build_models $@
 
 bench: install
 	$(BIN)/python benchmarks/peer.py $(ARGS)
+	$(BIN)/python benchmarks/reuse.py $(ARGS)
 	$(BIN)/python benchmarks/score.py $(ARGS)
 
 voice: $(VENV)/.has-voice

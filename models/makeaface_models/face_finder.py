@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from makeaface_models.detector import FaceDetector
-from makeaface_models.errors import ModelError
 from makeaface_models.geometry import Roi, contains_center, is_converged
-from makeaface_models.paths import TRACKER_MODEL_PATHS, TRACKER_VERSION
 from makeaface_models.preprocessing import FramePyramids
 from makeaface_models.tracker import LandmarkTracker, TrackerOutput
 
@@ -29,11 +27,9 @@ class FaceCandidate:
 
 
 class FaceFinder:
-    def __init__(self, tracker_version: int = TRACKER_VERSION) -> None:
-        if tracker_version not in TRACKER_MODEL_PATHS:
-            raise ModelError(f"the scorer needs tracker {tracker_version}: upgrade makeaface")
+    def __init__(self) -> None:
         self.detector = FaceDetector()
-        self.tracker = LandmarkTracker(TRACKER_MODEL_PATHS[tracker_version])
+        self.tracker = LandmarkTracker()
 
     def track_face(self, frame: FramePyramids, roi: Roi) -> TrackerOutput | None:
         """Return the face in or near `roi`, recentering and repeating if it has moved far."""

@@ -6,6 +6,7 @@ from itertools import count
 
 import cv2
 
+from makeaface_models.crop_reference import MAX_RESULT_AGE_SECONDS
 from makeaface_models.face_finder import DETECTION_INTERVAL_SECONDS, FaceCandidate, FaceFinder
 from makeaface_models.face_stream import FaceStream
 from makeaface_models.geometry import Roi, contains_center, is_same_position
@@ -31,7 +32,7 @@ class MultiFacePipeline:
     def __init__(self, scorer: Scorer, *, is_smoothed: bool = True) -> None:
         cv2.setNumThreads(0)
         self.scorer = scorer
-        self._finder = FaceFinder(scorer.tracker_version)
+        self._finder = FaceFinder()
         self._is_smoothed = is_smoothed
         self.reset_tracking()
 
@@ -49,7 +50,7 @@ class MultiFacePipeline:
             for track_id, track in self._tracks.items()
             if track.is_confirmed or abs(time - track.last_seen_time) <= _TRACK_TIMEOUT_SECONDS
         }
-        faces = self._update_tracks(frame)
+        faces = self._update_tracks(frame, time)
         has_lost_face = len(faces) < sum(track.is_confirmed for track in self._tracks.values())
         if has_lost_face or abs(time - self._last_search_time) >= DETECTION_INTERVAL_SECONDS:
             self._last_search_time = time
@@ -65,12 +66,16 @@ class MultiFacePipeline:
                 results[track_id] = track.stream.process_face(frame, faces[track_id], time)
         return results
 
-    def _update_tracks(self, frame: FramePyramids) -> dict[int, FaceCandidate]:
+    def _update_tracks(self, frame: FramePyramids, time: float) -> dict[int, FaceCandidate]:
         faces: dict[int, FaceCandidate] = {}
         for track_id, track in self._tracks.items():
-            output = self._finder.track_face(frame, track.roi) if track.is_confirmed else None
-            if output and not any(contains_center(face.roi, output.roi) for face in faces.values()):
-                faces[track_id] = FaceCandidate(output.roi, output)
+            if not track.is_confirmed:
+                continue
+            face = track.stream.get_unchanged_face(frame, time)
+            if not face and (output := self._finder.track_face(frame, track.roi)):
+                face = FaceCandidate(output.roi, output)
+            if face and not any(contains_center(other.roi, face.roi) for other in faces.values()):
+                faces[track_id] = face
         return faces
 
     def _assign_track(
@@ -85,6 +90,6 @@ class MultiFacePipeline:
         )
         if (track_id := next(free_ids, None)) is None:
             track_id = next(self._track_ids)
-        stream = FaceStream(self.scorer, self._finder, self._is_smoothed)
+        stream = FaceStream(self.scorer, self._finder, self._is_smoothed, MAX_RESULT_AGE_SECONDS)
         self._tracks[track_id] = _Track(stream, face.roi, time)
         return track_id

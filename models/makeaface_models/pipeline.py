@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from makeaface_models.baseline import FaceBaseline
+from makeaface_models.crop_reference import MAX_RESULT_AGE_SECONDS
 from makeaface_models.face_finder import FaceCandidate, FaceFinder
 from makeaface_models.face_stream import FaceStream
 from makeaface_models.preprocessing import CROP_SIZE, FramePyramids, ImagePyramid, to_grayscale
@@ -22,24 +23,34 @@ class FacePipeline:
     Args:
         is_smoothed: Whether a stream's landmarks and scores are averaged over time.
         requires_motion: Whether a stream ignores a face that does not move, such as a poster.
+        max_result_age_seconds: How long a smoothed stream may reuse the networks' results for a
+            face that has not changed. With 0 they run on every frame.
     """
 
     def __init__(
-        self, scorer: Scorer, *, is_smoothed: bool = True, requires_motion: bool = True
+        self,
+        scorer: Scorer,
+        *,
+        is_smoothed: bool = True,
+        requires_motion: bool = True,
+        max_result_age_seconds: float = MAX_RESULT_AGE_SECONDS,
     ) -> None:
         cv2.setNumThreads(0)  # On images this small, OpenCV's threads cost more than they save.
         self.scorer = scorer
-        self.face_finder = FaceFinder(scorer.tracker_version)
+        self.face_finder = FaceFinder()
         component_versions = f"{scorer.version} {self.face_finder.tracker.model.digest}"
         self.version = hashlib.sha256(component_versions.encode()).hexdigest()[:12]
         self._is_smoothed = is_smoothed
         self._requires_motion = requires_motion
+        self._max_result_age_seconds = max_result_age_seconds
         self.reset_tracking()
 
     def reset_tracking(self) -> None:
         """Discard all state derived from earlier frames."""
         self._subject_tracker: SubjectTracker | None = None
-        self._stream = FaceStream(self.scorer, self.face_finder, self._is_smoothed)
+        self._stream = FaceStream(
+            self.scorer, self.face_finder, self._is_smoothed, self._max_result_age_seconds
+        )
         self._last_frame_time = 0.0
 
     def process_frame(
@@ -53,7 +64,8 @@ class FacePipeline:
             tracker = self._subject_tracker = SubjectTracker(
                 self.face_finder, frame.height, frame.width, self._requires_motion
             )
-        subject = tracker.track_subject(frame, abs(time - self._last_frame_time))
+        unchanged_face = self._stream.get_unchanged_face(frame, time)
+        subject = tracker.track_subject(frame, abs(time - self._last_frame_time), unchanged_face)
         self._last_frame_time = time
         if isinstance(subject, FaceStatus) or tracker.selector.is_ambiguous:
             self._stream.record_refusal()

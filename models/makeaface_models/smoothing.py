@@ -7,24 +7,25 @@ import cv2
 
 from makeaface_models.types import FloatArray
 
-_TIME_CONSTANT_SECONDS = 0.25
 
+class BoundedSmoother:
+    """An exponential moving average that never lags its input by more than a limit.
 
-class AdaptiveSmoother:
-    """An exponential moving average whose weight rises with the size of the change."""
+    Its output depends little on how often the input changes, so a stream whose networks skip
+    frames gives the results of one that skips none.
+    """
 
-    def __init__(self) -> None:
-        self._previous_values: FloatArray | None = None
+    def __init__(self, time_constant_seconds: float) -> None:
+        self._time_constant_seconds = time_constant_seconds
+        self._previous: tuple[FloatArray, float] | None = None
 
-    def smooth_values(
-        self, values: FloatArray, elapsed_seconds: float, step_threshold: float
-    ) -> FloatArray:
-        """Return the smoothed `values`. A change of `step_threshold` or more passes unfiltered."""
-        if (previous_values := self._previous_values) is not None:
-            alpha = 1 - math.exp(-elapsed_seconds / _TIME_CONSTANT_SECONDS)
-            alpha += (cv2.norm(values, previous_values, cv2.NORM_INF) / step_threshold) ** 3
-            if alpha < 1:
-                average = cv2.addWeighted(values, alpha, previous_values, 1 - alpha, 0)
-                values = cast(FloatArray, average.reshape(values.shape))
-        self._previous_values = values
+    def smooth_values(self, values: FloatArray, time: float, max_lag: float) -> FloatArray:
+        """Return the smoothed `values` at `time` seconds, each within `max_lag` of its input."""
+        if self._previous:
+            previous_values, previous_time = self._previous
+            weight = math.exp(-abs(time - previous_time) / self._time_constant_seconds)
+            weight = min(weight, max_lag / (cv2.norm(values, previous_values, cv2.NORM_INF) + 1e-9))
+            average = cv2.addWeighted(values, 1 - weight, previous_values, weight, 0)
+            values = cast(FloatArray, average.reshape(values.shape))
+        self._previous = values, time
         return values

@@ -49,11 +49,14 @@ class SubjectTracker:
         self._loss_time = -math.inf
 
     def track_subject(
-        self, frame: FramePyramids, elapsed_seconds: float
+        self, frame: FramePyramids, elapsed_seconds: float, unchanged_face: FaceCandidate | None
     ) -> FaceCandidate | FaceStatus:
-        """Return the player's face, or the reason why no face is the player's."""
+        """Return the player's face, or the reason why no face is the player's.
+
+        `unchanged_face` is the previous frame's result, if it needs no tracking in `frame`.
+        """
         self._time += elapsed_seconds
-        result = self._last_result = self._find_subject(frame, elapsed_seconds)
+        result = self._last_result = self._find_subject(frame, elapsed_seconds, unchanged_face)
         if isinstance(result, FaceCandidate) and result.tracker_output:
             self._tracked_roi = result.roi
             self.selector.update_anchor(result.roi, elapsed_seconds)
@@ -62,11 +65,11 @@ class SubjectTracker:
         return result
 
     def _find_subject(
-        self, frame: FramePyramids, elapsed_seconds: float
+        self, frame: FramePyramids, elapsed_seconds: float, unchanged_face: FaceCandidate | None
     ) -> FaceCandidate | FaceStatus:
         is_search_due = self._time - self._last_search_time >= DETECTION_INTERVAL_SECONDS
         previous_roi = self._tracked_roi
-        if subject := self._track_previous_subject(frame, elapsed_seconds):
+        if subject := unchanged_face or self._track_previous_subject(frame, elapsed_seconds):
             if not is_search_due or self._can_skip_search(frame, subject):
                 return subject
             faces = self._finder.find_rival_faces(frame, subject)

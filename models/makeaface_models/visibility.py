@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from makeaface_models.face_finder import FaceCandidate
+from makeaface_models.geometry import Roi
 from makeaface_models.image_quality import is_blurred, measure_contrast
 from makeaface_models.landmarks import INNER_FEATURES
 from makeaface_models.preprocessing import CROP_SIZE, DARK_FRAME_MEAN, FramePyramids
-from makeaface_models.tracker import TRACKER_MARGIN, LandmarkTracker, TrackerOutput
+from makeaface_models.tracker import TRACKER_MARGIN, TrackerOutput
 from makeaface_models.types import Face, FaceLocation, FaceStatus, Image
 
 _MIN_CROP_PIXELS = 52
@@ -18,9 +19,10 @@ _FAR_CROP_PIXELS = 94
 _FAR_CROP_FRACTION = 0.18
 # FER2013 has few training faces beyond these angles.
 _MAX_YAW_DEGREES = 40
-_MAX_PITCH_DEGREES = 38
+_MIN_PITCH_DEGREES = -48
+_MAX_PITCH_DEGREES = 30
 # Standard deviations of the face's gray levels. Its mean would depend on skin tone.
-_MIN_CONTRAST = 4.0  # Below this, sensor noise costs validation faces a tenth of their score.
+_MIN_CONTRAST = 2.5  # At this, sensor noise moves a validation face's score by 0.7 on average.
 _MIN_COVERED_CONTRAST = 8.0  # Below this, a face looks covered because it is dark.
 _MAX_DARK_LEVEL = 80  # A brighter face without contrast is not dark.
 _THUMBNAIL_SIZE = 16
@@ -61,13 +63,8 @@ def diagnose_unconfirmed_face(frame: FramePyramids, candidate: FaceCandidate) ->
     return FaceStatus.BLURRED if is_blurred(crop) else FaceStatus.COVERED
 
 
-def align_face(
-    frame: FramePyramids,
-    output: TrackerOutput,
-    tracker: LandmarkTracker,
-) -> Face | FaceStatus:
-    """Return the aligned face, or the reason why it cannot be scored."""
-    crop_roi = tracker.mean_shape.crop_fitter.fit_roi(output.landmarks)
+def align_face(frame: FramePyramids, output: TrackerOutput, crop_roi: Roi) -> Face | FaceStatus:
+    """Return the face in `crop_roi`, or the reason why it cannot be scored."""
     far_size = min(_FAR_CROP_PIXELS, max(frame.width, frame.height) * _FAR_CROP_FRACTION)
     if crop_roi.size < max(_MIN_CROP_PIXELS, far_size):
         return FaceStatus.TOO_FAR
@@ -80,7 +77,8 @@ def align_face(
         frame, crop, _MIN_COVERED_CONTRAST if is_covered else _MIN_CONTRAST
     ):
         return status
-    if abs(output.pose.yaw) > _MAX_YAW_DEGREES or abs(output.pose.pitch) > _MAX_PITCH_DEGREES:
+    yaw, pitch = output.pose.yaw, output.pose.pitch
+    if abs(yaw) > _MAX_YAW_DEGREES or not _MIN_PITCH_DEGREES < pitch < _MAX_PITCH_DEGREES:
         return FaceStatus.TURNED_AWAY
     if output.occlusion_logit <= _CERTAIN_OCCLUSION_LOGIT and is_blurred(crop):
         return FaceStatus.BLURRED

@@ -14,21 +14,15 @@ from makeaface_lab.training.mediapipe_assets import (
     FACE_MESH_ASSET,
     fetch_mediapipe_asset,
 )
-from makeaface_lab.training.networks import Architecture, ExpressionNet
-from makeaface_lab.training.recipe import Recipe
+from makeaface_lab.training.pretrained import load_pretrained_network, load_teacher_network
 from makeaface_lab.training.train_expression import ExpressionConfig
-from makeaface_lab.training.train_teacher import TeacherConfig
-from makeaface_lab.training.train_tracker import TrackerConfig
+from makeaface_lab.training.train_tracker import TrackerConfig, train_tracker
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.scorers.network import NetworkScorer
 from makeaface_models.tflite_model import Interpreter, TfliteModel
 
-ARCHITECTURE = Architecture(4, 4, 4, ((4, 0), (8, 1)))
-TEACHER = TeacherConfig("teacher", 2, 8, 0.01, Architecture(8, 4, 4, ((8, 0), (16, 1))))
-SMALL_RECIPE = Recipe(
-    (TrackerConfig("tracker", 2, 8, 0.01, sample_count=128, sprite_count=4, clean_fraction=0.5),),
-    ExpressionConfig("expression", 4, 8, 0.01, ARCHITECTURE, 20, TEACHER),
-)
+TRACKER_CONFIG = TrackerConfig("tracker", 2, 8, 0.001, sample_count=128, sprite_count=4)
+EXPRESSION_CONFIG = ExpressionConfig("expression", 2, 8, 0.001, morph_count=20, sprite_count=4)
 FERPLUS_ROW_COUNT = 500
 
 
@@ -68,7 +62,8 @@ def test_build_models_at_small_size_writes_every_file(tmp_path):
     weights_directory = tmp_path / "weights"
     weights_directory.mkdir()
 
-    build_models.build_models(SMALL_RECIPE, weights_directory, tmp_path / "expression.pt")
+    build_models.build_models(EXPRESSION_CONFIG, weights_directory, tmp_path / "expression.pt")
+    build_models.export_tracker(train_tracker(TRACKER_CONFIG), weights_directory)
 
     expected_models = {
         "detector": (None, 896 * 17),
@@ -83,7 +78,8 @@ def test_build_models_at_small_size_writes_every_file(tmp_path):
         assert np.float32 not in [tensor["dtype"] for tensor in tensors]
     scorer = NetworkScorer(weights_directory / "expression.tflite")
     assert 0 < scorer.score_crop(np.eye(48, dtype=np.uint8) * 200).sum() <= 10
-    ExpressionNet(ARCHITECTURE).load_state_dict(torch.load(tmp_path / "expression.pt"))
+    network = load_pretrained_network(tmp_path / "expression.pt")
+    assert not torch.equal(network.trunk[1][0].weight, load_teacher_network().trunk[1][0].weight)
     thresholds = json.loads((weights_directory / "levels.json").read_text())["network"]
     for expression in EXPRESSIONS:
         gentle, usual, tricky = (level[expression] for level in thresholds.values())

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from makeaface_lab.training.augmentation import standardize_images
-from makeaface_lab.training.initialization import copy_int8_weights, copy_pruned_weights
-from makeaface_lab.training.networks import Architecture, ExpressionNet, TrackerNet
+from makeaface_lab.training.initialization import copy_int8_weights
+from makeaface_lab.training.networks import TrackerNet
 from makeaface_lab.training.sample_cache import flip_targets
 from makeaface_lab.training.trainer import predict_outputs
 from makeaface_models.geometry import Roi
@@ -27,18 +27,6 @@ def tracker_crops():
 def run_tracker(crops):
     model = TfliteModel(TRACKER_MODEL_PATH)
     return np.array([model.run_on_image(crop)[0] for crop in crops])
-
-
-def test_copy_pruned_weights_without_unused_channels_preserves_outputs():
-    torch.manual_seed(0)
-    source = ExpressionNet(Architecture(8, 3, 1, ((8, 1), (8, 2))))
-    target = ExpressionNet(Architecture(4, 3, 1, ((4, 1), (4, 2))))
-    for block in source.get_conv_blocks():
-        block.normalization.weight.data = torch.tensor([0, 1, 0, 1, 1, 0, 0, 1]) * torch.rand(8) * 5
-    copy_pruned_weights(source, target)
-    inputs = torch.randn(3, 1, 48, 48)
-    with torch.no_grad():
-        assert torch.allclose(target.eval()(inputs), source.eval()(inputs), atol=1e-4)
 
 
 def test_copy_int8_weights_preserves_outputs(tracker_crops):

@@ -4,7 +4,9 @@ import torch
 
 from makeaface_lab.training import tracker_dataset, transfer_set
 from makeaface_lab.training.augmentation import get_mean_points
+from makeaface_lab.training.face_changes import ClosedEyes, FaceChanges, generate_occluders
 from makeaface_lab.training.face_geometry import (
+    Coordinates,
     create_similarity,
     fit_face_roi,
     sample_deformation,
@@ -115,6 +117,25 @@ def test_occlusion_label_requires_mouth_or_both_eyes(hidden_regions, expected):
         center = landmarks.compute_center(region)
         opacity[(x - center.x).hypot(y - center.y) < 0.25] = 1
     assert tracker_dataset._compute_occlusion(opacity, landmarks).item() == expected
+
+
+@pytest.mark.parametrize(
+    ("method_name", "expected_rows"),
+    [("close_eyes", range(11, 26)), ("draw_hands", range(48))],
+)
+def test_face_changes_alter_only_flagged_faces(method_name, expected_rows):
+    pool = make_marker_pool()
+    may_change = (torch.arange(80) % 2).float()[:, None, None, None]
+    changes = FaceChanges(
+        may_change, ClosedEyes(pool.images, pool.points), generate_occluders(4, CPU)
+    )
+    images = torch.rand(80, 1, 48, 48)
+    landmarks = split_points(get_mean_points(CPU).expand(80, -1, -1))
+    grid = Coordinates(*get_pixel_grid(48, CPU))
+    changed_images = getattr(changes, method_name)(images, grid, landmarks, Sampler(80, CPU))
+    face_indices, _, rows, _ = ((changed_images - images).abs() > 0.1).nonzero().T
+    assert len(set(face_indices.tolist())) >= 3 and (face_indices % 2 == 1).all()
+    assert set(rows.tolist()) <= set(expected_rows)
 
 
 def test_blend_faces_moves_texture_with_landmarks():

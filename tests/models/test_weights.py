@@ -12,7 +12,7 @@ def test_model_card_lists_hash_of_every_shipped_file():
 
 def test_shipped_networks_are_small_and_fully_quantized():
     paths = list(WEIGHTS_DIRECTORY.glob("*.tflite"))
-    assert len(paths) == 4
+    assert len(paths) == 3
     for path in paths:
         assert path.stat().st_size <= 1_000_000
         tensors = TfliteModel(path)._interpreter.get_tensor_details()

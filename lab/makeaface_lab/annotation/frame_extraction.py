@@ -56,7 +56,7 @@ def extract_frames(
     with FaceCache(output_directory / _CACHE_FILE_NAME if is_cache_enabled else None) as cache:
         for recording in track_progress(recordings, "Extracting frames", "video"):
             directory = output_directory / _get_directory_name(recording)
-            for result in _load_results(recording, directory, cache, scorers[0].tracker_version):
+            for result in _load_results(recording, directory, cache):
                 span = recording.find_span(result.time)
                 if span and (prompt := span.prompt):
                     face = get_scored_face(result)
@@ -83,25 +83,20 @@ def _compute_confidence(scorer: Scorer, face: Face | None, prompt: Expression) -
     return float(scorer.score_face(face)[prompt.class_index]) / MAX_SCORE if face else 0
 
 
-def _load_results(
-    recording: Recording, directory: Path, cache: FaceCache, tracker_version: int
-) -> Sequence[FrameResult]:
+def _load_results(recording: Recording, directory: Path, cache: FaceCache) -> Sequence[FrameResult]:
     """Decode the video only if it or its prompts changed, or one of its JPEG files is missing."""
     intervals = [(span.start_seconds, span.end_seconds) for span in recording.spans if span.prompt]
-    parameters = (tracker_version, intervals)
-    extraction = cache.get_extraction(recording.video_path, parameters)
+    extraction = cache.get_extraction(recording.video_path, intervals)
     if not extraction or not all(
         _get_frame_path(directory, result.time).exists() for result in extraction.results
     ):
-        extraction = Extraction("", list(_extract_recording(recording, directory, tracker_version)))
-        cache.add_extraction(recording.video_path, parameters, extraction)
+        extraction = Extraction("", list(_extract_recording(recording, directory)))
+        cache.add_extraction(recording.video_path, intervals, extraction)
     return extraction.results
 
 
-def _extract_recording(
-    recording: Recording, directory: Path, tracker_version: int
-) -> Iterator[FrameResult]:
-    pipeline = create_extraction_pipeline(tracker_version)
+def _extract_recording(recording: Recording, directory: Path) -> Iterator[FrameResult]:
+    pipeline = create_extraction_pipeline()
     create_private_directory(directory.parent)
     previous_path = None
     for frame in VideoReader(recording.video_path):

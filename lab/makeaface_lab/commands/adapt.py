@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     output_path: Path = arguments.output_path
     validate_model_path(output_path, ".tflite")
     shipped = load_lab_scorer("network")
-    options = get_load_options(arguments, shipped.tracker_version)
+    options = get_load_options(arguments)
     dataset = load_dataset_argument(arguments.dataset_path, options)
     if len(set(dataset.group_keys)) < 2:
         raise DatasetError(f"{dataset.name} has one subject; a second is needed for the test split")

@@ -14,7 +14,6 @@ from makeaface_lab.datasets.splits import DEFAULT_SEED
 from makeaface_lab.errors import LabError
 from makeaface_lab.methods.config import ForestConfig, MethodConfig
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.paths import TRACKER_VERSION
 
 DATA_HELP = "a manifest, or a directory in one of the layouts of `makeaface lab data --help`"
 SCORER_HELP = "network, movement, single-rule, or a file from `lab adapt` or `lab train`"
@@ -68,12 +67,8 @@ def add_dataset_options(
     add_cache_option(parser)
 
 
-def get_load_options(
-    arguments: argparse.Namespace, tracker_version: int = TRACKER_VERSION
-) -> LoadOptions:
-    return LoadOptions(
-        arguments.max_file_count, arguments.seed, arguments.is_cache_enabled, tracker_version
-    )
+def get_load_options(arguments: argparse.Namespace) -> LoadOptions:
+    return LoadOptions(arguments.max_file_count, arguments.seed, arguments.is_cache_enabled)
 
 
 def add_assume_unseen_option(parser: argparse.ArgumentParser) -> None:

@@ -10,8 +10,8 @@ Every row is the mean of the scores for a face and for its mirror image.
 """
 
 import argparse
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +43,6 @@ from makeaface_lab.evaluation.plots import TaskComparison, plot_comparison
 from makeaface_lab.evaluation.tasks import TASKS, EvaluationResult, LearningTask, score_dataset
 from makeaface_lab.methods.registry import METHODS, Method, train_method
 from makeaface_lab.paths import get_data_root
-from makeaface_models.paths import TRACKER_VERSION
 from makeaface_models.scorers.base import Scorer
 
 _TASK_TITLES = {
@@ -103,15 +102,14 @@ def run(arguments: argparse.Namespace) -> int:
     config = get_method_config(arguments)
 
     @cache
-    def load_once(path: Path, tracker_version: int) -> Dataset:
-        return load_dataset_argument(path, get_load_options(arguments, tracker_version))
+    def load_once(path: Path) -> Dataset:
+        return load_dataset_argument(path, get_load_options(arguments))
 
     comparisons = []
     for task_name in dict.fromkeys(arguments.tasks or TASKS):
         task = TASKS[task_name]
         public_path = public_directory / ("muxspace" if task_name == "happy-neutral" else "ferplus")
-        load_faces = partial(load_once, arguments.dataset_path or public_path)
-        dataset = load_faces(TRACKER_VERSION)
+        dataset = load_once(arguments.dataset_path or public_path)
         train_set = dataset.select_split("train")
         test_set = dataset.select_split("test")
         try:
@@ -120,7 +118,7 @@ def run(arguments: argparse.Namespace) -> int:
         except DatasetError as error:
             print(f"\n{_TASK_TITLES[task_name]}: left out, because {error}.")
             continue
-        extra_results = _evaluate_extra_scorers(extra_scorers, task, load_faces)
+        extra_results = _evaluate_extra_scorers(extra_scorers, task, task.select_faces(test_set))
         results = {
             name: _evaluate_with_mirroring(
                 train_method(name, dataset, task, config), task, test_set
@@ -148,9 +146,9 @@ def _evaluate_with_mirroring(
 
 
 def _evaluate_extra_scorers(
-    scorers: Sequence[HeldOutScorer], task: LearningTask, load_faces: Callable[[int], Dataset]
+    scorers: Sequence[HeldOutScorer], task: LearningTask, test_set: Dataset
 ) -> dict[str, EvaluationResult]:
-    """Return results by row label. `load_faces` loads the data set with a given tracker version.
+    """Return results by row label.
 
     Raises:
         LabError: If a model was trained on a test subject, since all rows share the test files.
@@ -165,7 +163,6 @@ def _evaluate_extra_scorers(
                 f"{scorer.name} has no training record, and is assumed to have been trained on "
                 "this train split or on other people"
             )
-        test_set = task.select_faces(load_faces(scorer.scorer.tracker_version).select_split("test"))
         held_out = scorer.score_unseen_faces(append_mirrored_faces(test_set))
         scores = average_mirrored_scores(held_out.scores)
         if not held_out.is_scored.all():

@@ -195,7 +195,7 @@ def _run_scorer(arguments: argparse.Namespace) -> ProtocolResult:
         samples = [sample for sample in samples if sample.split == split]
         if not samples:
             raise DatasetError(f"{arguments.dataset_path} has no file in the {split} split")
-    options = get_load_options(arguments, scorer.scorer.tracker_version)
+    options = get_load_options(arguments)
     dataset = extract_dataset(arguments.dataset_path, samples, options)
     return evaluate_existing_scorer(scorer, dataset, arguments.expressions)
 

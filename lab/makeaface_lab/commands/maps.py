@@ -49,9 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     scorer = ForestScorer(arguments.forest_path)
     arguments.output_directory.mkdir(parents=True, exist_ok=True)
-    dataset = load_dataset_argument(
-        arguments.dataset_path, get_load_options(arguments, scorer.tracker_version)
-    )
+    dataset = load_dataset_argument(arguments.dataset_path, get_load_options(arguments))
     dataset = dataset.exclude_held_out()
     task = create_task([dataset], scorer.expressions, is_regression=not scorer.forest.sharpness)
     dataset = task.select_faces(dataset)

@@ -22,7 +22,6 @@ from makeaface_lab.errors import DatasetError
 from makeaface_lab.paths import get_work_path
 from makeaface_models.errors import ImageReadError
 from makeaface_models.image_io import VIDEO_SUFFIXES, load_downscaled_image
-from makeaface_models.paths import TRACKER_VERSION
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
 from makeaface_models.types import Face, FrameResult, Image
@@ -41,9 +40,6 @@ class LoadOptions:
     max_file_count: int | None = None  # Each for train and test; a quarter of it for validation.
     seed: int = DEFAULT_SEED  # Of the split by subject, and of the selection within the limit.
     is_cache_enabled: bool = True
-    tracker_version: int = (
-        TRACKER_VERSION  # A model needs faces from the tracker it was trained on.
-    )
 
 
 def load_dataset(path: Path, options: LoadOptions) -> Dataset:
@@ -68,7 +64,7 @@ def extract_dataset(path: Path, samples: Sequence[Sample], options: LoadOptions)
     with FaceCache(
         _get_cache_path(path, selected[0]) if options.is_cache_enabled else None
     ) as cache:
-        extractor = _FaceExtractor(cache, options.tracker_version)
+        extractor = _FaceExtractor(cache)
         for sample in track_progress(selected, "Finding faces", "file"):
             try:
                 extraction = extractor.extract_sample(sample)
@@ -120,32 +116,28 @@ def _limit_splits(
     return selected, excess
 
 
-def create_extraction_pipeline(tracker_version: int) -> FacePipeline:
+def create_extraction_pipeline() -> FacePipeline:
     """Create a pipeline whose scores are unused, and which also accepts a motionless face."""
-    scorer = load_scorer("movement")  # The cheapest.
-    scorer.tracker_version = tracker_version
     with suppress_native_stderr():
-        return FacePipeline(scorer, requires_motion=False)
+        return FacePipeline(load_scorer("movement"), requires_motion=False)  # The cheapest scorer.
 
 
 class _FaceExtractor:
-    def __init__(self, cache: FaceCache, tracker_version: int) -> None:
-        self._tracker_version = tracker_version
+    def __init__(self, cache: FaceCache) -> None:
         self._cache = cache
 
     @cached_property
     def _pipeline(self) -> FacePipeline:
-        return create_extraction_pipeline(self._tracker_version)
+        return create_extraction_pipeline()
 
     def extract_sample(self, sample: Sample) -> Extraction:
         source = sample.source
         key = source if isinstance(source, Path) else _compute_content_digest(source)
-        parameters = (self._tracker_version, sample.peak_seconds)
-        extraction = self._cache.get_extraction(key, parameters)
+        extraction = self._cache.get_extraction(key, sample.peak_seconds)
         if not extraction:
             results = self._process_sample(sample)
             extraction = Extraction(_compute_content_digest(source), results)
-            self._cache.add_extraction(key, parameters, extraction)
+            self._cache.add_extraction(key, sample.peak_seconds, extraction)
         return extraction
 
     def _process_sample(self, sample: Sample) -> list[FrameResult]:

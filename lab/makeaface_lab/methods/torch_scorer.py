@@ -49,7 +49,7 @@ class TorchScorer(Scorer):
         network = self._network
         names = [str(expression) for expression in self.expressions]
         header = (network.kind, network.image_size, names, self._task.is_regression)
-        torch.save((*header, network.state_dict(), self.tracker_version), file)
+        torch.save((*header, network.state_dict()), file)
 
 
 def _create_network(
@@ -63,12 +63,10 @@ def _create_network(
 def load_torch_scorer(path: Path) -> TorchScorer:
     """Load a file from `write_checkpoint`. Raises ModelError for any other content."""
     try:
-        kind, image_size, names, is_regression, weights, *rest = torch.load(path, weights_only=True)
+        kind, image_size, names, is_regression, weights, *_ = torch.load(path, weights_only=True)
         network = _create_network(kind, len(names), image_size)
         network.load_state_dict(weights)
-        scorer = TorchScorer(network, LearningTask(tuple(map(Expression, names)), is_regression))
-        scorer.tracker_version = int(rest[0]) if rest else 1  # Version 0.1.0 wrote five items.
-        return scorer
+        return TorchScorer(network, LearningTask(tuple(map(Expression, names)), is_regression))
     except (
         pickle.UnpicklingError,
         EOFError,

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from makeaface_lab.training.accessories import draw_glasses, draw_hair_and_patch
+from makeaface_lab.training.face_changes import FaceChanges
 from makeaface_lab.training.face_geometry import (
     Coordinates,
     create_similarity,
@@ -21,12 +22,6 @@ from makeaface_lab.training.lighting import (
 )
 from makeaface_lab.training.networks import ExpressionNet
 from makeaface_lab.training.sampling import Sampler, get_pixel_grid, sample_pixels
-from makeaface_models.landmarks import (
-    LEFT_EYE,
-    LOWER_LIP_INNER,
-    RIGHT_EYE,
-    UPPER_LIP_INNER,
-)
 from makeaface_models.preprocessing import CROP_SIZE, Window
 from makeaface_models.tracker import MeanShape
 
@@ -52,7 +47,7 @@ def augment_faces(
     faces: Tensor,
     strength: float | Tensor = 1.0,
     points: Tensor | None = None,
-    is_resting: Tensor | None = None,
+    changes: FaceChanges | None = None,
     jitter: float = 1.0,
 ) -> Tensor:
     """Return standardized random variations of (n, 1, 48, 48) gray levels in 0..255.
@@ -60,7 +55,7 @@ def augment_faces(
     Args:
         strength: The factor, in 0..1, on the probability of each adverse condition.
         points: (n, 68, 2) landmarks in -1..1; the default is the mean shape.
-        is_resting: (n, 1, 1, 1) flags of the faces that may also blink or talk.
+        changes: Which faces may also blink, talk or lean on a hand.
         jitter: The factor on the random shift, scale and rotation.
     """
     sampler = Sampler(len(faces), faces.device, strength)
@@ -77,11 +72,11 @@ def augment_faces(
     unaligned = face_roi.apply_inverse(view)
     view = Coordinates(unaligned.x.lerp(view.x, is_aligned), unaligned.y.lerp(view.y, is_aligned))
     grid = sample_deformation(sampler).map_to_source(view)
-    source = grid
-    shading: Tensor | float = 1.0
-    if is_resting is not None:
-        source, shading = _animate_resting_faces(grid, landmarks, sampler, is_resting)
+    source, shading = changes.open_mouths(grid, landmarks, sampler) if changes else (grid, 1.0)
     images = sample_pixels(faces / 255, *face_roi.apply_forward(source), "bicubic") * shading
+    if changes:
+        images = changes.close_eyes(images, grid, landmarks, sampler)
+        images = changes.draw_hands(images, grid, landmarks, sampler)
     images = draw_glasses(images, grid, landmarks, sampler)
     images = draw_hair_and_patch(images, grid, landmarks, sampler)
     box_distance = (
@@ -91,26 +86,3 @@ def augment_faces(
     images = apply_illumination(images.lerp(sampler.sample_range(0, 1), box), grid, sampler)
     images = add_backlight(images, sample_background_opacity(grid, sampler), sampler)
     return standardize_images(add_camera_defects(images, sampler) * 255)
-
-
-def _animate_resting_faces(
-    grid: Coordinates, landmarks: Coordinates, sampler: Sampler, is_resting: Tensor
-) -> tuple[Coordinates, Tensor]:
-    """Return source coordinates and a shading factor that close the eyes or part the lips."""
-    blink = sampler.sample_condition(0.25) * is_resting * sampler.sample_range(0.5, 1)
-    y = grid.y
-    for eye in (LEFT_EYE, RIGHT_EYE):
-        center = landmarks.compute_center(eye)
-        dy = grid.y - center.y
-        # The skin of the upper lid is stretched down over the eye.
-        stretch = (dy + 0.11).clamp(0, 0.15) * ((0.055 - dy) * 60).sigmoid()
-        y = y - blink * stretch * (-(((grid.x - center.x) / 0.19) ** 4)).exp()
-    upper_lip = landmarks.get_landmark(UPPER_LIP_INNER)
-    lip_line = (upper_lip.y + landmarks.get_landmark(LOWER_LIP_INNER).y) / 2
-    opening = sampler.sample_condition(0.25) * is_resting * sampler.sample_range(0.03, 0.13)
-    dy = grid.y - lip_line
-    half_width = 0.24 + dy.relu()
-    gap = opening * (-((grid.x - upper_lip.x) / half_width).square()).exp()
-    y = y - dy.relu().minimum(gap)
-    cavity = (dy * 70).sigmoid() * ((gap - dy - 0.03) * 70).sigmoid() * (opening > 0)
-    return Coordinates(grid.x, y), 1 - cavity * sampler.sample_range(-0.3, 0.7)

@@ -1,5 +1,6 @@
-"""`make models`: rebuild every shipped weight file. An interrupted run resumes from checkpoints."""
+"""Builds the shipped weight files. An interrupted run resumes from its checkpoint."""
 
+import argparse
 import json
 from pathlib import Path
 
@@ -15,9 +16,9 @@ from makeaface_lab.training.face_pool import load_face_pool
 from makeaface_lab.training.networks import ExpressionNet, TrackerNet
 from makeaface_lab.training.pretrained import PRETRAINED_PATH, save_pretrained_network
 from makeaface_lab.training.quantization import export_int8_model
-from makeaface_lab.training.recipe import FULL_RECIPE, Recipe
+from makeaface_lab.training.recipe import EXPRESSION_CONFIG, TRACKER_CONFIG
 from makeaface_lab.training.tracker_dataset import TrackerDataset
-from makeaface_lab.training.train_expression import train_expression_network
+from makeaface_lab.training.train_expression import ExpressionConfig, train_expression_network
 from makeaface_lab.training.train_tracker import train_tracker
 from makeaface_models.paths import (
     DETECTOR_MODEL_PATH,
@@ -62,14 +63,22 @@ def export_expression_network(
     write_levels(model_path, weights_directory / LEVELS_PATH.name)
 
 
-def build_models(recipe: Recipe, weights_directory: Path, pretrained_path: Path) -> None:
+def build_models(config: ExpressionConfig, weights_directory: Path, pretrained_path: Path) -> None:
+    """Write every file but the tracker's."""
     write_mean_shape(weights_directory / MEAN_SHAPE_PATH.name)
     convert_detector(weights_directory / DETECTOR_MODEL_PATH.name)
-    export_tracker(train_tracker(recipe.tracker_stages), weights_directory)
-    network = train_expression_network(recipe.expression)
-    export_expression_network(network, weights_directory, pretrained_path)
+    export_expression_network(train_expression_network(config), weights_directory, pretrained_path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=("models", "tracker"), help="the Makefile's target")
+    if parser.parse_args().target == "tracker":
+        export_tracker(train_tracker(TRACKER_CONFIG), WEIGHTS_DIRECTORY)
+    else:
+        build_models(EXPRESSION_CONFIG, WEIGHTS_DIRECTORY, PRETRAINED_PATH)
+    print("Update the model card with: makeaface lab evaluate --write-card")
 
 
 if __name__ == "__main__":
-    build_models(FULL_RECIPE, WEIGHTS_DIRECTORY, PRETRAINED_PATH)
-    print("Update the model card with: makeaface lab evaluate --write-card")
+    main()

@@ -28,12 +28,13 @@ _MAX_OVERSHOOT = 0.5  # The target on test data is 0.7.
 _FREQUENT_EXPRESSIONS = (*DEFAULT_EXPRESSIONS, Expression.SURPRISED)
 _PASS_FRACTIONS = {Level.GENTLE: 0.95, Level.USUAL: 0.8, Level.TRICKY: 0.5}  # Of clear faces.
 _MOVEMENT_THRESHOLDS = {Level.GENTLE: 3.5, Level.USUAL: 5.0, Level.TRICKY: 7.0}  # A guess.
-# No resting face may pass, and no level may require a perfect score.
-_THRESHOLD_RANGES = {Level.GENTLE: (3, 6), Level.USUAL: (4, 8.6), Level.TRICKY: (5, 9)}
+# No resting face may pass, and no level may require a perfect score. A face that six raters in
+# ten would name passes `usual`.
+_THRESHOLD_RANGES = {Level.GENTLE: (3, 4.5), Level.USUAL: (4, 6), Level.TRICKY: (5, 9)}
 # Raters rarely agree on `disgusted`, so even its clear faces score low, and other faces near zero.
 _DISGUSTED_THRESHOLD_RANGES = {
-    Level.GENTLE: (1.5, 6),
-    Level.USUAL: (2, 8.6),
+    Level.GENTLE: (1.5, 4.5),
+    Level.USUAL: (2, 6),
     Level.TRICKY: (3.5, 9),
 }
 _MIN_CLEAR_FACE_COUNT = 50

@@ -95,6 +95,8 @@ class Deformation:
     perspective_y: Tensor
     yaw: Tensor  # Radians; positive moves the nose to the right.
     pitch: Tensor  # Radians; positive moves the nose up.
+    dome_width: Tensor  # A narrower face curves the lips more when the head is raised.
+    nose_depth: Tensor
 
     def map_to_source(self, deformed: Coordinates) -> Coordinates:
         depth = (1 + self.perspective_x * deformed.x + self.perspective_y * deformed.y).clamp(0.5)
@@ -104,8 +106,9 @@ class Deformation:
         # The depth of a generic face: a dome and a nose, relative to the outer eye corners.
         x_squared = x.square()
         y_squared = (y - 0.18).square()
-        dome = (x_squared / -0.5 + y_squared / -1.3).exp()
-        relief = 0.55 * dome + 0.16 * (x_squared / -0.05 + y_squared / -0.09).exp() - 0.3
+        dome = (x_squared / -self.dome_width + y_squared / -1.3).exp()
+        nose = (x_squared / -0.05 + y_squared / -0.09).exp()
+        relief = 0.55 * dome + self.nose_depth * nose - 0.3
         return Coordinates(
             (x - relief * self.yaw.sin()) / self.yaw.cos(),
             (y + relief * self.pitch.sin()) / self.pitch.cos(),
@@ -135,4 +138,6 @@ def sample_deformation(sampler: Sampler) -> Deformation:
         perspective_y=perspective_y,
         yaw=sampler.sample_condition(0.3) * sampler.sample_offset(0.35),
         pitch=sampler.sample_condition(0.4) * sampler.sample_offset(0.52),
+        dome_width=sampler.sample_range(0.3, 0.55),
+        nose_depth=sampler.sample_range(0.12, 0.24),
     )

@@ -1,5 +1,6 @@
 """The FER+ and muxspace faces of one split, with votes and Face Mesh labels, as tensors."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,12 +16,19 @@ from makeaface_lab.datasets.splits import Split
 from makeaface_lab.evaluation.metrics import ScoreMatrix
 from makeaface_lab.paths import get_data_root
 from makeaface_lab.training.augmentation import get_mean_points
+from makeaface_lab.training.face_changes import ClosedEyes
+from makeaface_lab.training.face_geometry import Coordinates, fit_face_roi, split_points
 from makeaface_lab.training.face_mesh import FLIPPED_LANDMARK_INDICES, compute_head_angles
 from makeaface_lab.training.precision import get_training_device
-from makeaface_models.expressions import CLASS_COUNT
+from makeaface_lab.training.sampling import sample_pixels
+from makeaface_models.expressions import CLASS_COUNT, Expression
+from makeaface_models.landmarks import LEFT_EYE, RIGHT_EYE
 from makeaface_models.preprocessing import CROP_SIZE
 
 MAX_USABLE_FLIP_ERROR = 0.15
+_CLOSED_EYES_FRACTION = 0.006  # Of the pool.
+_MAX_FRONTAL_YAW_DEGREES = 20
+_CALM_CLASS_INDICES = [Expression.NEUTRAL.class_index, Expression.SAD.class_index]
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,32 @@ def load_face_pool(split: Split) -> FacePool:
         (torch.arange(len(images)) < len(ferplus_votes)).repeat(2),
     )
     return FacePool(*(tensor.to(get_training_device()) for tensor in tensors))
+
+
+def find_closed_eyes(pool: FacePool) -> ClosedEyes:
+    """Return the frontal faces in which both eyes are brighter than the line of the lower lids.
+
+    Face Mesh leaves closed lids apart, so its landmarks only locate the eyes.
+    """
+    points = split_points(pool.points)
+    roi = fit_face_roi(points)
+    landmarks = roi.apply_inverse(points)
+    dx = torch.linspace(-0.08, 0.08, 5, device=pool.images.device)
+    images = pool.images.float()
+
+    def measure_closure(eye: slice) -> Tensor:
+        x, y = landmarks.compute_center(eye)
+        lid, lashes = (
+            sample_pixels(images, *roi.apply_forward(Coordinates(x + dx, y + dy + 0 * dx)))
+            for dy in (-0.025, 0.055)
+        )
+        return ((lid.amin(3) + 10) / (lashes.mean(3) + 10)).flatten()
+
+    closures = measure_closure(LEFT_EYE).minimum(measure_closure(RIGHT_EYE))
+    is_candidate = (pool.flip_errors < 0.04) & (pool.angles[:, 0].abs() < _MAX_FRONTAL_YAW_DEGREES)
+    is_candidate &= pool.votes[:, _CALM_CLASS_INDICES].sum(1) > 0.7
+    rows = (closures * is_candidate).topk(math.ceil(len(closures) * _CLOSED_EYES_FRACTION)).indices
+    return ClosedEyes(pool.images[rows], pool.points[rows])
 
 
 def compute_rarity_weights(pool: FacePool) -> Tensor:

@@ -59,6 +59,7 @@ def add_camera_defects(images: Tensor, sampler: Sampler) -> Tensor:
     images = functional.conv2d(padded.transpose(0, 1), kernels, groups=len(images)).transpose(0, 1)
     smoothed = functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
     images = images.lerp(smoothed, sampler.sample_range(-0.8, 0.6).clamp(max=0))
-    gain = 1 - sampler.sample_condition(0.25) * sampler.sample_range(0.3, 0.8)
+    gain = 1 - sampler.sample_condition(0.25) * sampler.sample_range(0.3, 0.9)
     noise_level = sampler.sample_condition(0.5) * sampler.sample_range(0, 1).square() * 0.025
-    return (images * gain + torch.randn_like(images) * noise_level * gain.sqrt()).clamp(0, 1)
+    images = images * gain + torch.randn_like(images) * noise_level * gain.sqrt()
+    return (images.clamp(0, 1) * 255).round() / 255

@@ -28,7 +28,7 @@ class Architecture:
         return self.stem_stride << len(self.stages)
 
 
-EXPRESSION_ARCHITECTURE = Architecture(24, 3, 1, ((48, 1), (96, 2), (160, 2)))
+_EXPRESSION_ARCHITECTURE = Architecture(24, 3, 1, ((48, 1), (96, 2), (160, 2)))
 _TRACKER_ARCHITECTURE = Architecture(16, 5, 2, ((32, 1), (64, 1), (96, 1)))
 
 
@@ -102,21 +102,12 @@ class ExpressionNet(ImageNetwork):
     input_size = CROP_SIZE
     input_window = (12, 42, 12, 36)  # Brows to lips, so that a bright background has no effect.
 
-    def __init__(self, architecture: Architecture = EXPRESSION_ARCHITECTURE) -> None:
+    def __init__(self) -> None:
         super().__init__()
+        architecture = _EXPRESSION_ARCHITECTURE
         pooling = nn.AvgPool2d(self.input_size // architecture.total_stride)
         self.trunk = nn.Sequential(*_create_backbone(architecture), pooling, nn.Flatten())
         self.head = nn.Linear(architecture.output_channels, CLASS_COUNT)
-
-    def compute_stages(self, images: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """Return the logits, and the last feature map at each resolution."""
-        stages = {}
-        features = images
-        for layer in self.trunk:
-            features = layer(features)
-            if isinstance(layer, ConvBlock | ResidualBlock):
-                stages[features.shape[-1]] = features
-        return self.head(features), list(stages.values())
 
 
 class TrackerNet(ImageNetwork):

@@ -16,6 +16,7 @@ from makeaface_lab.training.accessories import (
     draw_hair_and_patch,
 )
 from makeaface_lab.training.augmentation import standardize_images
+from makeaface_lab.training.face_changes import generate_occluders
 from makeaface_lab.training.face_geometry import (
     Coordinates,
     Similarity,
@@ -32,7 +33,7 @@ from makeaface_lab.training.lighting import (
     sample_background_opacity,
 )
 from makeaface_lab.training.networks import TrackerNet
-from makeaface_lab.training.occlusion import generate_background, generate_occluder
+from makeaface_lab.training.occlusion import generate_background
 from makeaface_lab.training.sampling import (
     Sampler,
     WeightedIndexSampler,
@@ -87,13 +88,6 @@ def _sample_textures(sampler: Sampler, backgrounds: Tensor, pool: FacePool, size
     return layers[0].lerp(layers[1] / 255, sampler.sample_range(-1, 1.5).clamp(0, 1))
 
 
-@cache
-def _generate_occluders(count: int, device: torch.device) -> Tensor:
-    rng = np.random.default_rng(0)
-    sprites = np.array([generate_occluder(rng) for _ in range(count)])
-    return torch.from_numpy(sprites).permute(0, 3, 1, 2).contiguous().to(device)
-
-
 class _Clutter(NamedTuple):
     images: Tensor
     opacity: Tensor  # Of the masks and occluders.
@@ -107,7 +101,7 @@ class TrackerDataset:
         device = self._pool.images.device
         self._index_sampler = WeightedIndexSampler(_compute_pose_weights(self._pool))
         self._backgrounds = _generate_backgrounds(sprite_count, TrackerNet.input_size, device)
-        self._occluders = _generate_occluders(sprite_count, device)
+        self._occluders = generate_occluders(sprite_count, device)
         self._mean_points = torch.from_numpy(MeanShape().tracker_points).to(device)
         self._tracker_roi = fit_face_roi(
             split_points(torch.from_numpy(MeanShape().crop_points * 2 - 1).to(device)[None]),

@@ -1,147 +1,106 @@
-"""The shipped expression network: a copy of the teacher, possibly pruned, and then distilled."""
+"""The shipped expression network, distilled from the teacher's labels of the transfer set."""
 
-import copy
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from makeaface_lab.training.augmentation import augment_faces
-from makeaface_lab.training.initialization import copy_pruned_weights
-from makeaface_lab.training.networks import Architecture, ExpressionNet
+from makeaface_lab.evaluation.metrics import compute_vote_metrics
+from makeaface_lab.training.augmentation import augment_faces, standardize_images
+from makeaface_lab.training.face_changes import FaceChanges, generate_occluders
+from makeaface_lab.training.face_pool import find_closed_eyes, load_face_pool
+from makeaface_lab.training.networks import ExpressionNet
 from makeaface_lab.training.precision import create_autocast, get_training_device
-from makeaface_lab.training.train_teacher import (
-    TeacherConfig,
-    format_validation_report,
-    train_teacher,
+from makeaface_lab.training.pretrained import load_teacher_network
+from makeaface_lab.training.trainer import (
+    TrainingConfig,
+    predict_outputs,
+    restore_finished_run,
+    set_memory_format,
+    train_with_muon,
 )
-from makeaface_lab.training.trainer import TrainingConfig, set_memory_format, train_with_muon
-from makeaface_lab.training.transfer_set import TransferSet, build_transfer_set
+from makeaface_lab.training.transfer_set import build_transfer_set
 from makeaface_models.expressions import Expression
+from makeaface_models.scorers.network import convert_logits_to_scores
 
 _TEMPERATURES = (1, 2)
-_MIN_RESTING_PROBABILITY = 0.55
-_MILD_STRENGTH = 0.05
+_MILD_STRENGTH = 0.03
 _JITTER = 0.5  # More costs accuracy, and the kiosk aligns its crops.
-_DEGRADED_FRACTION = 0.75  # Of each batch's faces, which get a second view at full strength.
-_MATCHED_STAGE_COUNT = 2  # The last ones.
-_CONSISTENCY_WEIGHT = 0.12
-_PROJECTION_SAMPLE_COUNT = 256
+_DEGRADED_FRACTION = 0.75  # Of each batch's faces, which get a second view.
+_CONSISTENCY_WEIGHT = 0.4
+_ODDS_PRIOR = 0.005  # As in baseline gain.
+# Open eyes and an open mouth are part of these, so faces that show them neither blink nor talk.
+_WIDE_CLASS_INDICES = [Expression.SURPRISED.class_index, Expression.SCARED.class_index]
+_MAX_WIDE_PROBABILITY = 0.25
 
 
 @dataclass(frozen=True)
 class ExpressionConfig(TrainingConfig):
-    architecture: Architecture
     morph_count: int
-    teacher: TeacherConfig
-
-
-class _Batch(NamedTuple):
-    inputs: Tensor  # A mild view of every face, then a degraded view of the first ones.
-    logits: Tensor  # The teacher's, for the mild views.
-    features: list[Tensor]  # Likewise, with a row for each position, and unit variance.
-
-
-def _to_rows(features: Tensor) -> Tensor:
-    return features.permute(0, 2, 3, 1).flatten(0, 2).float()
-
-
-def _fuse_normalization(network: ExpressionNet) -> ExpressionNet:
-    """Return a faster copy of `network` for inference."""
-    network = set_memory_format(copy.deepcopy(network).eval())
-    for block in network.get_conv_blocks():
-        block[0] = nn.utils.fuse_conv_bn_eval(block.convolution, block.normalization)
-        block[1] = nn.Identity()
-    return network
-
-
-@torch.no_grad()
-def _sample_batch(transfer_set: TransferSet, teacher: ExpressionNet, face_count: int) -> _Batch:
-    indices = transfer_set.index_sampler.sample_indices(face_count)
-    images = transfer_set.images[indices]
-    points = transfer_set.points[indices]
-    mild_views = augment_faces(images, _MILD_STRENGTH, points, jitter=_JITTER)
-    with create_autocast(images.device.type):
-        logits, stages = teacher.compute_stages(mild_views)
-    rows = [_to_rows(stage) for stage in stages[-_MATCHED_STAGE_COUNT:]]
-    first = slice(round(face_count * _DEGRADED_FRACTION))
-    neutral_probabilities = logits[first].softmax(1)[:, Expression.NEUTRAL.class_index]
-    is_resting = (neutral_probabilities > _MIN_RESTING_PROBABILITY)[:, None, None, None]
-    degraded_views = augment_faces(images[first], 1.0, points[first], is_resting, _JITTER)
-    return _Batch(
-        torch.cat([mild_views, degraded_views]),
-        logits.float(),
-        [features / features.var(0).mean().sqrt() for features in rows],
-    )
-
-
-@torch.no_grad()
-def _fit_projections(network: ExpressionNet, batch: _Batch) -> list[nn.Linear]:
-    """Return the ridge regressions from the features of `network` to the teacher's."""
-    _, stages = network.eval().compute_stages(batch.inputs[: len(batch.logits)])
-    projections = []
-    for stage, targets in zip(stages[-_MATCHED_STAGE_COUNT:], batch.features, strict=True):
-        rows = functional.pad(_to_rows(stage), (0, 1), value=1)
-        gram = rows.T @ rows
-        gram.diagonal().add_(1e-3 * len(rows))
-        *weights, bias = torch.linalg.solve(gram, rows.T @ targets)
-        projection = nn.Linear(len(weights), len(bias), device=bias.device)
-        projection.load_state_dict({"weight": torch.stack(weights, 1), "bias": bias})
-        projections.append(projection)
-    return projections
+    sprite_count: int
 
 
 def _compute_log_odds(logits: Tensor) -> Tensor:
     probabilities = logits.softmax(1)[:, :-1]
-    return (probabilities + 1e-3).log() - (1 + 1e-3 - probabilities).log()
+    return (probabilities + _ODDS_PRIOR).log() - (1 + _ODDS_PRIOR - probabilities).log()
 
 
-def _compute_loss(network: ExpressionNet, projections: list[nn.Linear], batch: _Batch) -> Tensor:
-    face_count = len(batch.logits)
-    with create_autocast(batch.inputs.device.type):
-        logits, stages = network.compute_stages(batch.inputs)
-    logits = logits.float()
-    targets = batch.logits.repeat(2, 1)[: len(logits)]
-    losses = [
-        functional.cross_entropy(logits / temperature, (targets / temperature).softmax(1))
-        * temperature
-        for temperature in _TEMPERATURES
-    ]
-    for projection, stage, features in zip(
-        projections, stages[-_MATCHED_STAGE_COUNT:], batch.features, strict=True
-    ):
-        losses.append(functional.mse_loss(projection(_to_rows(stage[:face_count])), features))
-    log_odds = _compute_log_odds(logits)
-    degraded_odds = log_odds[face_count:]
-    # Only the degraded view is pulled: otherwise adverse conditions would flatten all scores.
-    mild_odds = log_odds[: len(degraded_odds)].detach()
-    inconsistency = functional.smooth_l1_loss(degraded_odds, mild_odds, beta=0.3)
-    return torch.stack(losses).sum() + _CONSISTENCY_WEIGHT * inconsistency
+def _format_validation_report(network: ExpressionNet) -> str:
+    """Describe the FER+ validation metrics of `network`, with flip averaging."""
+    pool = load_face_pool("validation")
+    logits = predict_outputs(network, standardize_images(pool.images[pool.is_ferplus]))
+    logits = torch.unflatten(logits, 0, (2, -1)).mean(0).cpu()
+    votes = pool.votes[pool.is_ferplus][: len(logits)].cpu()
+    metrics = compute_vote_metrics(convert_logits_to_scores(logits.numpy()), votes[:, :-1].numpy())
+    metrics["loss"] = functional.cross_entropy(logits, votes).item()
+    return ", ".join(f"{name} {value:.4f}" for name, value in metrics.items())
 
 
 def train_expression_network(config: ExpressionConfig) -> ExpressionNet:
-    """Match the teacher's logits and feature maps (Romero et al. 2015) on a mild view of a face.
+    """Start from the teacher, and match its logits on a mild and on a degraded view of each face.
 
-    A degraded view has the same target logits. A consistency loss on the two views' log-odds keeps
-    baseline gain near zero on a resting face.
+    A consistency loss on the two views' log-odds keeps baseline gain near zero on a resting face.
     """
-    teacher = train_teacher(config.teacher)
-    network = ExpressionNet(config.architecture).to(get_training_device())
-    copy_pruned_weights(teacher, network)
-    teacher = _fuse_normalization(teacher)
-    transfer_set = build_transfer_set(config.morph_count)
-    torch.manual_seed(0)
-    projections = _fit_projections(
-        network, _sample_batch(transfer_set, teacher, _PROJECTION_SAMPLE_COUNT)
-    )
-    train_with_muon(
-        nn.ModuleList([network, *projections]),
-        lambda: _compute_loss(
-            network, projections, _sample_batch(transfer_set, teacher, config.batch_size)
-        ),
-        config,
-        lambda: format_validation_report(network),
-    )
+    device = get_training_device()
+    network = set_memory_format(load_teacher_network().to(device))
+    if restore_finished_run(network, config):
+        return network.cpu()
+    transfer_set = build_transfer_set(network, config.morph_count)
+    closed_eyes = find_closed_eyes(load_face_pool("train"))
+    occluders = generate_occluders(config.sprite_count, device)
+    is_wide_class = torch.zeros_like(transfer_set.logits[0])
+    is_wide_class[_WIDE_CLASS_INDICES] = 1
+    face_count = config.batch_size
+    degraded_count = round(face_count * _DEGRADED_FRACTION)
+    is_degraded = torch.arange(face_count + degraded_count, device=device) >= face_count
+
+    def compute_loss() -> Tensor:
+        indices = transfer_set.index_sampler.sample_indices(face_count)
+        indices = torch.cat([indices, indices[:degraded_count]])
+        targets = transfer_set.logits[indices]
+        may_change = is_degraded & (targets.softmax(1) @ is_wide_class < _MAX_WIDE_PROBABILITY)
+        strengths = _MILD_STRENGTH + torch.rand(len(indices), device=device) * is_degraded
+        inputs = augment_faces(
+            transfer_set.images[indices],
+            strengths[:, None, None, None],
+            transfer_set.points[indices],
+            FaceChanges(may_change[:, None, None, None].float(), closed_eyes, occluders),
+            _JITTER,
+        )
+        with create_autocast(device.type):
+            logits = network(inputs).float()
+        distillation_losses = [
+            functional.cross_entropy(logits / temperature, (targets / temperature).softmax(1))
+            * temperature
+            for temperature in _TEMPERATURES
+        ]
+        log_odds = _compute_log_odds(logits)
+        # Only the degraded view is pulled: otherwise adverse conditions would flatten all scores.
+        inconsistency = functional.smooth_l1_loss(
+            log_odds[face_count:], log_odds[:degraded_count].detach(), beta=0.3
+        )
+        return torch.stack(distillation_losses).sum() + _CONSISTENCY_WEIGHT * inconsistency
+
+    train_with_muon(network, compute_loss, config, lambda: _format_validation_report(network))
     return network.cpu()

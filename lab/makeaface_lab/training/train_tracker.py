@@ -1,6 +1,5 @@
 """Distillation of Face Mesh into the landmark tracker."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,7 +14,7 @@ from makeaface_lab.training.sample_cache import SampleCache
 from makeaface_lab.training.tracker_dataset import TrackerDataset
 from makeaface_lab.training.trainer import TrainingConfig, predict_outputs, train_with_muon
 from makeaface_models.landmarks import MEASUREMENT_WEIGHTS
-from makeaface_models.paths import TRACKER_MODEL_PATHS
+from makeaface_models.paths import TRACKER_MODEL_PATH
 from makeaface_models.tracker import (
     ANGLES_SLICE,
     LOGITS_SCALE,
@@ -25,15 +24,15 @@ from makeaface_models.tracker import (
 )
 
 _LANDMARK_WEIGHTS = [0.4] * 17 + [1.0] * 19 + [1.4] * 32  # Jaw; brows and nose; eyes and mouth.
+_LOSS_WEIGHTS = [3.0, 3, 1, 1, 1]  # In the order of `_compute_losses`.
+_CLEAN_FRACTION = 0.65  # Of the samples: centered faces with nothing drawn on them.
+_IGNORED_FRACTION = 0.02  # Of each batch, in the occlusion loss.
 
 
 @dataclass(frozen=True)
 class TrackerConfig(TrainingConfig):
     sample_count: int  # Generated once, because a sample costs more than a training step on it.
     sprite_count: int  # Of synthetic backgrounds, and of occluders.
-    clean_fraction: float = 0.0  # Of the samples: centered faces with nothing drawn on them.
-    geometry_weight: float = 1.0  # Of the shape and ROI losses.
-    ignored_fraction: float = 0.025  # Of each batch, in the occlusion loss.
 
 
 @cache
@@ -45,9 +44,7 @@ def _get_shape_projection(device: torch.device) -> Tensor:
     return torch.cat([coordinates, measurements]).T.to(device)
 
 
-def _compute_losses(
-    outputs: Tensor, targets: Tensor, may_hide_hand: Tensor, ignored_fraction: float
-) -> Tensor:
+def _compute_losses(outputs: Tensor, targets: Tensor, may_hide_hand: Tensor) -> Tensor:
     """Return the losses for shape, ROI, head angles, presence and occlusion."""
     presence, occlusion = targets[:, LOGITS_SLICE].T
     errors = (outputs - targets) * (presence * (1 - 0.7 * occlusion))[:, None]
@@ -59,7 +56,7 @@ def _compute_losses(
     # Some FER+ faces are occluded by real hands but labelled as clear. The clear samples with the
     # highest loss are ignored; otherwise the network learns to tell synthetic from real hands.
     clear_losses = occlusion_losses * presence * (occlusion == 0) * may_hide_hand
-    ignored_indices = clear_losses.topk(int(len(outputs) * ignored_fraction)).indices
+    ignored_indices = clear_losses.topk(int(len(outputs) * _IGNORED_FRACTION)).indices
     return torch.stack(
         [
             (errors[:, SHAPE_SLICE] @ _get_shape_projection(outputs.device)).abs().sum(1).mean(),
@@ -71,38 +68,27 @@ def _compute_losses(
     )
 
 
-def train_tracker(stages: Sequence[TrackerConfig]) -> TrackerNet:
-    """Start from the weights of tracker 1, which has the same layers."""
-    network = TrackerNet().to(get_training_device())
-    torch.manual_seed(0)
-    inputs, _, _ = TrackerDataset("train", stages[0].sprite_count).sample_batch(256)
-    copy_int8_weights(TRACKER_MODEL_PATHS[1], network, inputs)
-    for config in stages:
-        _train_stage(network, config)
-    return network.cpu()
-
-
-def _train_stage(network: TrackerNet, config: TrackerConfig) -> None:
+def train_tracker(config: TrackerConfig) -> TrackerNet:
+    """Continue from the weights of the shipped tracker."""
     device = get_training_device()
     torch.manual_seed(0)
     validation_set = TrackerDataset("validation", config.sprite_count)
     validation_inputs, *validation_labels = validation_set.sample_batch(8 * config.batch_size)
     dataset = TrackerDataset("train", config.sprite_count)
-    samples = SampleCache(dataset, config.sample_count, config.clean_fraction)
-    loss_weights = torch.tensor([config.geometry_weight] * 2 + [1.0] * 3, device=device)
+    network = TrackerNet().to(device)
+    copy_int8_weights(TRACKER_MODEL_PATH, network, dataset.sample_batch(2 * config.batch_size)[0])
+    samples = SampleCache(dataset, config.sample_count, _CLEAN_FRACTION)
+    loss_weights = torch.tensor(_LOSS_WEIGHTS, device=device)
 
     def compute_loss() -> Tensor:
-        inputs, targets, may_hide_hand = samples.sample_batch(config.batch_size)
+        inputs, *labels = samples.sample_batch(config.batch_size)
         with create_autocast(device.type):
             outputs = network(inputs).float()
-        return (
-            _compute_losses(outputs, targets, may_hide_hand, config.ignored_fraction) @ loss_weights
-        )
+        return _compute_losses(outputs, *labels) @ loss_weights
 
     def format_report() -> str:
-        outputs = predict_outputs(network, validation_inputs)
-        targets, may_hide_hand = validation_labels
-        losses = _compute_losses(outputs, targets, may_hide_hand, config.ignored_fraction)
+        losses = _compute_losses(predict_outputs(network, validation_inputs), *validation_labels)
         return f"shape, ROI, angle, presence and occlusion losses {losses.cpu().numpy().round(3)}"
 
     train_with_muon(network, compute_loss, config, format_report)
+    return network.cpu()

@@ -62,6 +62,19 @@ class Checkpoint:
             torch.save(state | {"config": asdict(self.config)}, temporary_path)
 
 
+def _create_checkpoint(config: TrainingConfig) -> Checkpoint:
+    return Checkpoint(get_work_path(f"{config.name}.pt"), config)
+
+
+def restore_finished_run(network: nn.Module, config: TrainingConfig) -> bool:
+    """Load the checkpoint of `config` into `network` and return True, if it is of the last step."""
+    state = _create_checkpoint(config).load_state()
+    if not state or state["completed_step_count"] < config.step_count:
+        return False
+    network.load_state_dict(state["network"])
+    return True
+
+
 def set_memory_format(
     network: _Network, memory_format: torch.memory_format = torch.channels_last
 ) -> _Network:
@@ -136,7 +149,7 @@ def train_with_muon(
         create_optimizers(network, config.learning_rate),
         lambda _step: compute_loss(),
         config.step_count,
-        Checkpoint(get_work_path(f"{config.name}.pt"), config),
+        _create_checkpoint(config),
         format_report,
     )
 

@@ -1,39 +1,46 @@
 """The distillation images: the training faces, and morphs of pairs of them.
 
-Morphs supply new identities and faint expressions.
+Morphs supply new identities and faint expressions. The teacher labels each image once.
 """
 
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from makeaface_lab.training.augmentation import standardize_images
 from makeaface_lab.training.face_geometry import Coordinates, fit_face_roi, split_points
 from makeaface_lab.training.face_pool import FacePool, compute_rarity_weights, load_face_pool
 from makeaface_lab.training.sampling import WeightedIndexSampler, get_pixel_grid, sample_pixels
+from makeaface_lab.training.trainer import predict_outputs
 from makeaface_models.preprocessing import CROP_SIZE
 
 _MAX_MORPH_FLIP_ERROR = 0.06
 _MORPH_BATCH_SIZE = 1000
-_REAL_FACE_FRACTION = 0.6  # Of the student's samples.
+_REAL_FACE_FRACTION = 0.5  # Of the student's samples.
 
 
 @dataclass(frozen=True)
 class TransferSet:
     images: Tensor  # (n, 1, 48, 48) uint8
     points: Tensor  # (n, 68, 2) in -1..1
+    logits: Tensor  # (n, 8), from the teacher.
     index_sampler: WeightedIndexSampler
 
 
-def build_transfer_set(morph_count: int) -> TransferSet:
+def build_transfer_set(teacher: nn.Module, morph_count: int) -> TransferSet:
     pool = load_face_pool("train")
     morph_images, morph_points = _generate_morphs(pool, morph_count)
+    images = torch.cat([pool.images, morph_images])
     real_weights = compute_rarity_weights(pool)
     real_weights *= _REAL_FACE_FRACTION / real_weights.sum()
     morph_weights = real_weights.new_full([morph_count], (1 - _REAL_FACE_FRACTION) / morph_count)
+    batches = map(standardize_images, torch.split(images, _MORPH_BATCH_SIZE))
+    logits = [predict_outputs(teacher, inputs) for inputs in batches]
     return TransferSet(
-        torch.cat([pool.images, morph_images]),
+        images,
         torch.cat([pool.points, morph_points]),
+        torch.cat(logits),
         WeightedIndexSampler(torch.cat([real_weights, morph_weights])),
     )
 

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from makeaface_models.baseline import FaceBaseline, subtract_baseline
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.gain import compute_log_odds_gains, guard_gains
-from makeaface_models.paths import TRACKER_VERSION
 from makeaface_models.types import Face, FloatArray, Scores
 
 
@@ -15,11 +14,14 @@ class Scorer(ABC):
     name: str  # Stored with each try: "network", "movement" or "forest".
     version: str  # Hashed into each try's model version; changes whenever the weights do.
     expressions: tuple[Expression, ...] = EXPRESSIONS  # Any other expression scores 0.
-    tracker_version: int = TRACKER_VERSION  # The tracker that aligned its training faces.
 
     @abstractmethod
     def score_face(self, face: Face) -> Scores:
         """Score `face` without a baseline."""
+
+    def score_stream_face(self, face: Face) -> Scores:
+        """Score one of many frames, which are averaged, so that speed matters more."""
+        return self.score_face(face)
 
     def compare_with_baseline(
         self, face: Face, scores: Scores, baseline: FaceBaseline
@@ -27,7 +29,3 @@ class Scorer(ABC):
         """Return `face`'s `scores` with `baseline` subtracted, and its baseline gains."""
         gains = compute_log_odds_gains(scores, baseline.scores)
         return subtract_baseline(scores, baseline.scores), guard_gains(gains, face, baseline)
-
-    def create_stream_scorer(self) -> "Scorer":
-        """Return a scorer for consecutive frames of one face, which may keep state between them."""
-        return self

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from makeaface_models.errors import ModelError
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.landmarks import LANDMARK_COUNT
-from makeaface_models.paths import TRACKER_VERSION
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.scorers.forest_features import (
     ANGLE,
@@ -40,7 +39,6 @@ class Forest:
     roots: NDArray[np.int64]
     class_indices: NDArray[np.int64]  # The expression of each column of `values`.
     sharpness: float  # The exponent that calibrates probabilities; 0 in a regression forest.
-    tracker_version: int = TRACKER_VERSION
 
     def compute_scores(self, mean_values: NDArray[np.float64]) -> Scores:
         """Convert (..., classes) leaf values, averaged over the trees, to (..., 7) scores."""
@@ -81,7 +79,6 @@ class Forest:
             roots=self.roots,
             columns=self.class_indices,
             sharpness=self.sharpness,
-            tracker_version=self.tracker_version,
         )
 
 
@@ -98,7 +95,6 @@ def load_forest(path: Path) -> Forest:
                 roots=arrays["roots"],
                 class_indices=arrays["columns"],
                 sharpness=float(arrays["sharpness"]),
-                tracker_version=int(arrays.get("tracker_version", 1)),
             )
         if not _is_valid_forest(forest):
             raise ValueError("its trees are corrupt")
@@ -136,7 +132,6 @@ class ForestScorer(Scorer):
 
     def __init__(self, source: Path | Forest) -> None:
         self.forest = source if isinstance(source, Forest) else load_forest(source)
-        self.tracker_version = self.forest.tracker_version
         self.expressions = tuple(EXPRESSIONS[index] for index in self.forest.class_indices)
         digest = hashlib.sha256(self.forest.nodes.tobytes() + self.forest.values.tobytes())
         self.version = digest.hexdigest()[:8]

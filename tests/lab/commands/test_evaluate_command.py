@@ -166,10 +166,8 @@ def test_evaluate_on_public_set_uses_only_its_test_split(public_data_directory):
 @pytest.mark.parametrize("name", ["forest.npz", "point-image.pt"])
 def test_evaluate_with_released_model_agrees_with_score(study_copy, name):
     model_path = Path(__file__).parents[1] / "released_files" / name
-    evaluate_as_json(study_copy)  # Caches the faces of the current tracker.
     row = evaluate_as_json(study_copy, "--scorer", model_path, "--assume-unseen")["predictions"][0]
     scorer = load_lab_scorer(str(model_path))
     expected = FacePipeline(scorer).process_image(load_image(study_copy / row["file"])).scores
-    assert scorer.tracker_version == 1
     assert [row[name] for name in DEFAULT_EXPRESSIONS] == pytest.approx(expected[:4], abs=1e-3)
     assert row["scared"] is None

@@ -16,7 +16,6 @@ from makeaface_lab.methods.training_record import (
 )
 from makeaface_models.errors import ModelError
 from makeaface_models.landmarks import LANDMARK_COUNT
-from makeaface_models.paths import TRACKER_VERSION
 from tests.support.lab import MOUTH_CORNERS, make_dataset
 
 
@@ -40,7 +39,6 @@ def test_torch_scorer_after_save_and_load_classifies_new_subjects(kind, tmp_path
         scorer.write_checkpoint(file)
     loaded = load_lab_scorer(str(tmp_path / "net.PT"))
     assert (loaded.version, loaded.expressions) == (scorer.version, task.expressions)
-    assert loaded.tracker_version == TRACKER_VERSION
     assert read_training_record(tmp_path / "net.PT") == record
     assert evaluate_scorer(loaded, task, dataset.select_split("test")).compute_recall() > 0.9
 

@@ -17,10 +17,8 @@ def test_load_scorer_with_unusable_name_or_file_raises_error_naming_it(tmp_path)
             load_scorer(str(name))
 
 
-def test_stream_scorer_on_static_face_matches_still_scorer():
+def test_score_stream_face_is_near_flip_averaged_score():
     pipeline = FacePipeline(load_scorer())
-    stream_scorer = pipeline.scorer.create_stream_scorer()
     for expression in DEFAULT_EXPRESSIONS:
-        face = pipeline.process_image(render_pupil(expression)).face
-        for _ in range(3):
-            assert stream_scorer.score_face(face) == pytest.approx(pipeline.scorer.score_face(face))
+        result = pipeline.process_image(render_pupil(expression))
+        assert pipeline.scorer.score_stream_face(result.face) == pytest.approx(result.scores, abs=1)
