@@ -2,6 +2,9 @@
 
     python benchmarks/peer.py [VIDEO...]
 
+Face Mesh runs its network on every frame; the pipeline does so only in the column "every frame".
+In "two faces", the middle of each frame stands beside its mirror image from half a clip later.
+
 The peer is installed in its own environment, build/peer. Each trial is a process pinned to one
 core. The implementations alternate, and the median trial is reported.
 """
@@ -27,7 +30,14 @@ TRIAL_SCRIPT = Path(__file__).with_name("peer_trial.py")
 TRIAL_COUNT = 5
 MAX_FRAME_COUNT = 900
 DOT_PRODUCT_FLAGS = {"avx512_vnni", "avx_vnni", "asimddp"}
-DEFAULT_VIDEO_NAMES = ("rest_smile_rest.mp4", "sad_hands_smile.mp4")
+# No threshold was chosen on these.
+DEFAULT_VIDEO_NAMES = (
+    "videos/rest_smile_rest.mp4",
+    "videos/sad_hands_smile.mp4",
+    "acted/01_neutral_4.mp4",
+    "acted/03_angry_4.mp4",
+    "acted/05_neutral_3.mp4",
+)
 
 
 def install_peer() -> Path:
@@ -55,7 +65,7 @@ def resize_with_padding(frame: np.ndarray) -> np.ndarray:
 
 def load_clips(paths: list[Path]) -> dict[str, list[np.ndarray]]:
     """Load `paths` or, if there are none, the default videos and the synthetic pupil."""
-    default_paths = [get_data_root() / "videos" / name for name in DEFAULT_VIDEO_NAMES]
+    default_paths = [get_data_root() / name for name in DEFAULT_VIDEO_NAMES]
     clips = {
         path.name: [
             resize_with_padding(frame.image) for frame in islice(VideoReader(path), MAX_FRAME_COUNT)
@@ -87,24 +97,34 @@ def describe_processor() -> str:
     return f"{platform.machine()}, int8 dot product: {', '.join(features) or 'none'}"
 
 
+def create_two_face_frames(frames: list[np.ndarray]) -> np.ndarray:
+    looped_frames = np.array([*frames, *frames[::-1]])[:, :, 160:480]
+    later_frames = np.roll(looped_frames, -len(frames) // 2, axis=0)[:, :, ::-1]
+    return np.concatenate([looped_frames, later_frames], axis=2)[: len(frames)]
+
+
 def main(paths: list[Path]) -> None:
-    peer_python = install_peer()
-    interpreters = {"mesh": peer_python, "mesh+fer": peer_python, "makeaface": Path(sys.executable)}
+    interpreters = dict.fromkeys(("mesh", "mesh+fer"), install_peer())
+    interpreters |= dict.fromkeys(("every frame", "makeaface", "two faces"), Path(sys.executable))
     print(describe_processor())
-    header = "".join(f"{name:>11}" for name in interpreters)
-    print(f"{'CPU ms per frame':24}{header}   speedup over mesh   frames with a face")
+    header = "".join(f"{name:>12}" for name in interpreters)
+    print(f"{'CPU ms per frame':22}{header}   speedup: every frame, default   frames with a face")
     for clip_name, frames in load_clips(paths).items():
         trials = {name: [] for name in interpreters}
-        with tempfile.NamedTemporaryFile(suffix=".npy") as frames_file:
-            np.save(frames_file.name, frames)
+        with tempfile.TemporaryDirectory() as directory:
+            np.save(f"{directory}/one.npy", frames)
+            np.save(f"{directory}/two.npy", create_two_face_frames(frames))
             for _ in range(TRIAL_COUNT):
                 for name, python in interpreters.items():
-                    trials[name].append(run_trial(python, name, frames_file.name))
+                    frames_path = f"{directory}/{'two' if name == 'two faces' else 'one'}.npy"
+                    trials[name].append(run_trial(python, name, frames_path))
         medians = {name: statistics.median(ms for ms, _ in trials[name]) for name in trials}
-        times = "".join(f"{milliseconds:11.2f}" for milliseconds in medians.values())
-        speedup = medians["mesh"] / medians["makeaface"]
-        coverage = ", ".join(f"{name} {trials[name][0][1]:.0%}" for name in ("mesh", "makeaface"))
-        print(f"{clip_name:24}{times}{speedup:20.2f}   {coverage}")
+        times = "".join(f"{milliseconds:12.2f}" for milliseconds in medians.values())
+        speedups = [medians["mesh"] / medians[name] for name in ("every frame", "makeaface")]
+        coverage = ", ".join(
+            f"{name} {trials[name][0][1]:.0%}" for name in ("mesh", "makeaface", "two faces")
+        )
+        print(f"{clip_name:22}{times}{speedups[0]:23.2f}{speedups[1]:9.2f}   {coverage}")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,17 +15,25 @@ WARM_UP_FRAME_COUNT = 20
 MESH_EXTREMES = (234, 10, 454, 152)  # Left, top, right and bottom points of the face.
 
 
-def create_makeaface_processor():
+def create_makeaface_processor(**options):
     from makeaface_models.pipeline import FacePipeline
     from makeaface_models.scorers import load_scorer
     from makeaface_models.types import FaceStatus
 
-    pipeline = FacePipeline(load_scorer())
+    pipeline = FacePipeline(load_scorer(), **options)
 
     def process_frame(frame, time_seconds):
         return pipeline.process_frame(frame, time_seconds).status is not FaceStatus.NO_FACE
 
     return process_frame
+
+
+def create_two_face_processor():
+    from makeaface_models.multi_face import MultiFacePipeline
+    from makeaface_models.scorers import load_scorer
+
+    pipeline = MultiFacePipeline(load_scorer())
+    return lambda frame, time_seconds: len(pipeline.process_frame(frame, time_seconds)) == 2
 
 
 def create_mesh_processor():
@@ -66,6 +75,8 @@ def main(implementation, frames_path):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     factories = {
         "makeaface": create_makeaface_processor,
+        "every frame": partial(create_makeaface_processor, max_result_age_seconds=0),
+        "two faces": create_two_face_processor,
         "mesh": create_mesh_processor,
         "mesh+fer": create_classifier_processor,
     }

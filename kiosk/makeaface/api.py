@@ -50,7 +50,8 @@ def score_files(
         baseline: An image of the same person at rest, as a path or an RGB array. Adds the keys
             `baseline_gain_*` and `level_passed_*`.
         fps: The number of frames to score in each second of video. None scores all of them.
-        smooth: Whether to smooth a video's scores and landmarks over time, as the kiosk does.
+        smooth: Whether to smooth a video's scores and landmarks over time, and to reuse them while
+            the face does not change, as the kiosk does.
         all_faces: Whether to yield a dictionary for every face, with a `track_id`, in place of
             one for the most prominent face.
         landmarks: Whether to add the coordinates `x_0`, `y_0` to `x_67`, `y_67`.

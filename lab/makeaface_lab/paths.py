@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def get_data_root() -> Path:
-    """Return the directory that contains ferplus/, muxspace/, london/, fairface/ and videos/."""
+    """Return the directory of the public data sets, which docs/models.md lists."""
     return Path(os.environ.get("MAKEAFACE_DATA", "../shared/data"))
 
 

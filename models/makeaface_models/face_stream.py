@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 
 from makeaface_models.baseline import FaceBaseline
-from makeaface_models.crop_reference import CropReference
+from makeaface_models.crop_reference import MAX_RESULT_AGE_SECONDS, CropReference
 from makeaface_models.face_finder import DETECTION_INTERVAL_SECONDS, FaceCandidate, FaceFinder
 from makeaface_models.geometry import Roi
 from makeaface_models.preprocessing import CROP_SIZE, FramePyramids
@@ -51,7 +51,7 @@ class FaceStream:
         scorer: Scorer,
         finder: FaceFinder,
         is_smoothed: bool,
-        max_result_age_seconds: float = 0,
+        max_result_age_seconds: float = MAX_RESULT_AGE_SECONDS,
     ) -> None:
         self._scorer = scorer
         self._finder = finder

@@ -1,12 +1,13 @@
 """Scoring of every face in a stream, with track ids assigned by continuity of position."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 
 import cv2
 
-from makeaface_models.crop_reference import MAX_RESULT_AGE_SECONDS
+from makeaface_models.change_detector import MAX_SEARCH_INTERVAL_SECONDS, ChangeDetector
 from makeaface_models.face_finder import DETECTION_INTERVAL_SECONDS, FaceCandidate, FaceFinder
 from makeaface_models.face_stream import FaceStream
 from makeaface_models.geometry import Roi, contains_center, is_same_position
@@ -40,7 +41,8 @@ class MultiFacePipeline:
         """Discard all tracks, and number the next one 0."""
         self._tracks: dict[int, _Track] = {}
         self._track_ids = count()
-        self._last_search_time = -math.inf
+        self._last_check_time = -math.inf
+        self._last_search: tuple[ChangeDetector, float] | None = None  # With its time.
 
     def process_frame(self, image: Image, time: float) -> dict[int, FrameResult]:
         """Return the result for each face in the next frame, by ascending track id."""
@@ -52,8 +54,9 @@ class MultiFacePipeline:
         }
         faces = self._update_tracks(frame, time)
         has_lost_face = len(faces) < sum(track.is_confirmed for track in self._tracks.values())
-        if has_lost_face or abs(time - self._last_search_time) >= DETECTION_INTERVAL_SECONDS:
-            self._last_search_time = time
+        if has_lost_face or self._is_search_due(frame, time, faces.values()):
+            self._last_check_time = time
+            self._last_search = ChangeDetector(frame), time
             new_faces = self._finder.find_all_faces(frame, list(faces.values()))[len(faces) :]
             for face in sorted(new_faces, key=lambda face: face.roi.x):
                 faces[self._assign_track(face, time, faces)] = face
@@ -65,6 +68,20 @@ class MultiFacePipeline:
                 track.last_seen_time = time
                 results[track_id] = track.stream.process_face(frame, faces[track_id], time)
         return results
+
+    def _is_search_due(
+        self, frame: FramePyramids, time: float, faces: Collection[FaceCandidate]
+    ) -> bool:
+        """Whether a face may have entered, or one that the tracker rejected may still be there."""
+        if abs(time - self._last_check_time) < DETECTION_INTERVAL_SECONDS:
+            return False
+        self._last_check_time = time
+        if not self._last_search or not faces or len(faces) < len(self._tracks):
+            return True
+        change_detector, search_time = self._last_search
+        if abs(time - search_time) >= MAX_SEARCH_INTERVAL_SECONDS:
+            return True
+        return change_detector.has_any_change(frame, [face.roi for face in faces])
 
     def _update_tracks(self, frame: FramePyramids, time: float) -> dict[int, FaceCandidate]:
         faces: dict[int, FaceCandidate] = {}
@@ -90,6 +107,6 @@ class MultiFacePipeline:
         )
         if (track_id := next(free_ids, None)) is None:
             track_id = next(self._track_ids)
-        stream = FaceStream(self.scorer, self._finder, self._is_smoothed, MAX_RESULT_AGE_SECONDS)
+        stream = FaceStream(self.scorer, self._finder, self._is_smoothed)
         self._tracks[track_id] = _Track(stream, face.roi, time)
         return track_id

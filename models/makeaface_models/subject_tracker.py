@@ -2,7 +2,7 @@
 
 import math
 
-from makeaface_models.change_detector import ChangeDetector
+from makeaface_models.change_detector import MAX_SEARCH_INTERVAL_SECONDS, ChangeDetector
 from makeaface_models.face_finder import (
     DETECTION_INTERVAL_SECONDS,
     FaceCandidate,
@@ -16,7 +16,6 @@ from makeaface_models.subject_selector import SubjectSelector
 from makeaface_models.types import FaceStatus
 
 _GRACE_SECONDS = 2.0  # A first face is scored for this long before it must have moved.
-_MAX_SEARCH_INTERVAL_SECONDS = 2.0  # While the scene around the player does not change.
 _MAX_PROBE_COUNT = 12
 _MAX_PROBE_OFFSET = 0.25  # In ROI sizes.
 _MAX_CONTINUITY_SECONDS = 0.25  # Frames further apart may differ by any amount.
@@ -81,7 +80,7 @@ class SubjectTracker:
                 return self._last_result
             return self._select_among(frame, faces, None, None)
         self._last_search_time = self._time
-        self._search_deadline = self._time + _MAX_SEARCH_INTERVAL_SECONDS
+        self._search_deadline = self._time + MAX_SEARCH_INTERVAL_SECONDS
         is_only_face = len(faces) == 1 and bool(subject)
         self._change_detector = ChangeDetector(frame) if is_only_face else None
         return self._select_among(frame, faces, subject, None if subject else previous_roi)
@@ -91,7 +90,7 @@ class SubjectTracker:
         self._last_search_time = self._time
         if not self._change_detector or self._time >= self._search_deadline:
             return False
-        return not self._change_detector.has_changed(frame, subject.roi)
+        return not self._change_detector.has_large_change(frame, subject.roi)
 
     def _track_previous_subject(
         self, frame: FramePyramids, elapsed_seconds: float

@@ -8,11 +8,12 @@ import pytest
 
 from makeaface.art.synthetic_pupil import SyntheticPupil
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS
+from makeaface_models.multi_face import MultiFacePipeline
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
 from makeaface_models.tflite_model import Interpreter
 from makeaface_models.types import FaceStatus
-from tests.support.scenes import render_covered_pupil, render_pupil
+from tests.support.scenes import render_covered_pupil, render_pupil, render_room
 
 FRAME_RATE = 30
 MAX_MULTIPLY_ADDS_PER_FRAME = 45e6
@@ -64,3 +65,17 @@ def test_stream_with_covered_face_runs_detector_at_most_twice_per_second(invocat
     for index in range(1, seconds * FRAME_RATE):
         assert pipeline.process_frame(frame, index / FRAME_RATE).status is FaceStatus.COVERED
     assert 0 < invocation_counts[pipeline.face_finder.detector.model._interpreter] <= 2 * seconds
+
+
+def test_two_faces_are_searched_for_only_when_scene_changes(invocation_counts):
+    pipeline = MultiFacePipeline(load_scorer())
+    people = [
+        (expression, 160 + 320 * index, 0.8)
+        for index, expression in enumerate(DEFAULT_EXPRESSIONS[:3])
+    ]
+    assert len(pipeline.process_frame(frame := render_room(*people[:2]), 0)) == 2
+    invocation_counts.clear()
+    for index in range(1, FRAME_RATE):
+        assert len(pipeline.process_frame(frame, index / FRAME_RATE)) == 2
+    assert pipeline._finder.detector.model._interpreter not in invocation_counts
+    assert len(pipeline.process_frame(render_room(*people), 1.3)) == 3

@@ -101,7 +101,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="score this many frames in each second of video (default: all)",
     )
     scoring.add_argument(
-        "--unsmoothed", action="store_true", help="do not smooth scores or landmarks over time"
+        "--unsmoothed",
+        action="store_true",
+        help="run the networks on every frame, and do not smooth",
     )
 
 

@@ -66,6 +66,13 @@ class ResidualBlock(nn.Module):
         return features + residual
 
 
+class _SpatialMean(nn.Module):
+    """Global average pooling. XNNPACK runs this in int8; AVERAGE_POOL_2D would split its graph."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features.mean((2, 3))
+
+
 def _create_backbone(architecture: Architecture) -> list[nn.Module]:
     channels = architecture.stem_channels
     stride = architecture.stem_stride
@@ -105,8 +112,7 @@ class ExpressionNet(ImageNetwork):
     def __init__(self) -> None:
         super().__init__()
         architecture = _EXPRESSION_ARCHITECTURE
-        pooling = nn.AvgPool2d(self.input_size // architecture.total_stride)
-        self.trunk = nn.Sequential(*_create_backbone(architecture), pooling, nn.Flatten())
+        self.trunk = nn.Sequential(*_create_backbone(architecture), _SpatialMean())
         self.head = nn.Linear(architecture.output_channels, CLASS_COUNT)
 
 
