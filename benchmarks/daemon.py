@@ -27,10 +27,10 @@ from makeaface.daemon.devices import create_devices
 from makeaface.daemon.event_loop import EventLoop
 from makeaface.daemon.systemd import SystemdNotifier
 from makeaface.domain.records import generate_id
-from makeaface.game.effects import SaveTry
+from makeaface.domain.store_commands import SaveTry
 from makeaface.game.state import RoundScene
 from makeaface.ipc.client import send_request
-from makeaface.storage.buffered_store import BufferedStore
+from makeaface.storage import BufferedStore
 from makeaface.ui.screen_names import get_screen_name
 from makeaface_firmware.controls import Button
 from makeaface_firmware.panel.gpio import MockPanel

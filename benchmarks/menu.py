@@ -27,10 +27,10 @@ from makeaface.game.menu.progress_pages import PupilFiguresPage
 from makeaface.game.menu.scene import MenuScene
 from makeaface.game.menu.staff_access import StaffAccess
 from makeaface.game.state import IdleScene, Scene
-from makeaface.storage.connection import transaction
-from makeaface.storage.goals import insert_goal
-from makeaface.storage.pupils import list_active_pupils
-from makeaface.storage.store import open_for_writing
+from makeaface.storage import Store
+from makeaface.storage.database.connection import transaction
+from makeaface.storage.queries.goals import insert_goal
+from makeaface.storage.queries.pupils import list_active_pupils
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import EXPRESSIONS
 from tests.support.daemon import START_DATE, DaemonHarness, FaultyDisplay
@@ -43,7 +43,8 @@ TODAY = START_DATE + datetime.timedelta(175)  # The first assessment is about to
 
 def create_store(data_directory: Path, try_count: int) -> None:
     fill_store(data_directory, try_count)
-    with open_for_writing(data_directory) as connection, transaction(connection):
+    with Store(data_directory).open_writer() as session, transaction(session.connection):
+        connection = session.connection
         pupil_id = list_active_pupils(connection)[0].id
         for target in EXPRESSIONS[:MAX_OPEN_GOAL_COUNT]:
             insert_goal(connection, pupil_id, Goal(target, id=target, start_date=START_DATE))

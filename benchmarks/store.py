@@ -19,7 +19,8 @@ from tempfile import TemporaryDirectory
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from makeaface.domain.goals import Goal
-from makeaface.storage.buffered_store import BufferedStore
+from makeaface.domain.store_commands import SetGoal
+from makeaface.storage import BufferedStore
 from makeaface_models.expressions import Expression
 from tests.support.storage import insert_rounds
 
@@ -67,7 +68,7 @@ def measure_daemon_calls(data_directory: Path) -> None:
     print_row("open and check", [time_call(lambda: BufferedStore(data_directory).close())])
     with BufferedStore(data_directory) as store:
         pupil_id = store.load_classroom().pupils[0].id
-        store.set_goal(pupil_id, Goal(Expression.SAD))
+        store.submit_command(SetGoal(pupil_id, Goal(Expression.SAD)))
         print_row("one pupil's progress", [time_call(lambda: store.load_progress(pupil_id))])
         print_row("the class, for the menu", [time_call(store.load_classroom)])
 

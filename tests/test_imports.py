@@ -119,6 +119,16 @@ def test_library_is_imported_only_by_its_owner(libraries, allowed_importers):
     assert imports - find_imports(allowed_importers, libraries) == set()
 
 
+def test_storage_is_imported_only_by_its_public_names():
+    internal_modules = {
+        f"makeaface.storage.{path.stem}"
+        for path in (REPOSITORY_DIRECTORY / "kiosk/makeaface/storage").iterdir()
+        if path.stem != "queries"
+    }
+    imports = find_imports(APPLIANCE_PACKAGES | {"makeaface_lab"}, internal_modules)
+    assert imports == find_imports({"makeaface.storage"}, internal_modules) != set()
+
+
 def test_appliance_imports_only_packaged_libraries():
     available = APPLIANCE_PACKAGES | APPLIANCE_LIBRARIES | INTERPRETERS | DEVICE_LIBRARIES
     imported = {

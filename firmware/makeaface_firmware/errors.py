@@ -10,6 +10,30 @@ class DeviceError(Exception):
     """A device is missing or has failed. The message includes the remedy."""
 
 
+class CameraMissingError(DeviceError):
+    """No camera is connected."""
+
+
+class CameraPermissionError(DeviceError):
+    """The user may not open the camera."""
+
+
+class CameraStartingError(DeviceError):
+    """The camera's driver has not loaded yet."""
+
+
+class CameraBusyError(DeviceError):
+    """The camera is connected and cannot be opened."""
+
+
+class CameraUnresponsiveError(DeviceError):
+    """The camera has stopped delivering frames."""
+
+
+class CameraFormatError(DeviceError):
+    """The camera delivers a pixel format that is not supported."""
+
+
 class VideoReadError(Exception):
     """A video file is missing or cannot be decoded."""
 

@@ -24,8 +24,7 @@ from makeaface.game.menu.navigation import get_entries
 from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
 from makeaface.ipc.client import send_request
 from makeaface.simulation.autoplayer import get_scripted_expression
-from makeaface.storage.buffered_store import BufferedStore
-from makeaface.storage.clock import ClockSample, ClockSource
+from makeaface.storage import BufferedStore, ClockSample, ClockSource
 from makeaface.ui.screen_names import get_screen_name
 from makeaface_firmware.camera.base import Camera, Frame
 from makeaface_firmware.controls import Button, LedState

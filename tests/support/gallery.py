@@ -47,7 +47,7 @@ def _start_single_expression(expression, activity_name="request", **settings):
 
 def _create_undated_game():
     return GameHarness(12).load_classroom(
-        needs_date=True, is_date_trusted=False, today=_WIDEST_DATE
+        needs_date=True, is_date_trusted=False, today=_WIDEST_DATE, last_used_date=_WIDEST_DATE
     )
 
 
@@ -64,6 +64,13 @@ def _build_idle_screens():
         .advance_time(1.2),
         "idle_date": _create_undated_game(),
         "idle_date_and_fault": _create_undated_game().send_event(sound_fault),
+        "idle_date_overdue": _create_undated_game().load_classroom(is_date_overdue=True),
+        "idle_moved": GameHarness(3).load_classroom(has_card_moved=True),
+        "idle_recovered": GameHarness(3).load_classroom(is_store_recovered=True),
+        "date_selected": _create_undated_game().press_buttons(Button.OK, Button.NEXT, Button.NEXT),
+        "date_read_back": _create_undated_game().press_buttons(
+            Button.OK, *[Button.IMITATE] * 2, Button.OK
+        ),
         "date_prompt": _create_undated_game().press_buttons(Button.OK),
         "selection": GameHarness(12).press_buttons(*[Button.NEXT] * 3),
         "selection_empty": GameHarness().press_buttons(Button.NEXT),

@@ -11,8 +11,13 @@ import numpy as np
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.pupils import PICTURE_CODES, Pupil
 from makeaface.domain.settings import Settings
+from makeaface.domain.store_commands import (
+    ErasureCommand,
+    SaveTry,
+    StoreCommand,
+)
 from makeaface.game import selectors
-from makeaface.game.effects import PlayPrompt, SaveTry
+from makeaface.game.effects import PlayPrompt
 from makeaface.game.events import (
     ButtonPressed,
     ButtonReleased,
@@ -22,7 +27,7 @@ from makeaface.game.events import (
     Tick,
 )
 from makeaface.game.machine import MENU_HOLD_SECONDS, step
-from makeaface.game.menu.effects import AddPupil, ChangeSettings, UpdatePreferences
+from makeaface.game.menu.date_page import DateReadBackPage
 from makeaface.game.menu.navigation import get_entries
 from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
 from makeaface.game.phases import ScoringPhase
@@ -34,6 +39,7 @@ from makeaface_models.expressions import Expression
 from makeaface_models.gain import compute_log_odds_gains
 from makeaface_models.landmarks import LANDMARK_COUNT, LEFT_EYE_OUTER, RIGHT_EYE_OUTER
 from makeaface_models.types import Face, FaceStatus, FrameResult, HeadPose
+from tests.support.storage import create_memory_store
 
 PUPILS = tuple(Pupil(f"id{index}", code) for index, code in enumerate(PICTURE_CODES))
 STAFF_CODE = (Button.NEXT, Button.REQUEST, Button.OK, Button.IMITATE, Button.NEXT)
@@ -87,6 +93,17 @@ def hide_face(game):
     return FaceStatus.NO_FACE
 
 
+def choose_date(harness, date):
+    """Press the buttons that choose `date` on the open calendar, and confirm any read-back."""
+    harness.press_buttons(Button.NEXT)
+    day_count = (date - harness.state.scene.selected_date).days
+    harness.press_buttons(*[Button.NEXT if day_count > 0 else Button.IMITATE] * abs(day_count))
+    harness.press_buttons(Button.OK)
+    if isinstance(harness.state.scene, DateReadBackPage):
+        harness.select_entries("date.yes")
+    return harness
+
+
 class GameHarness:
     """Every action returns the harness, so that calls can be chained."""
 
@@ -106,6 +123,7 @@ class GameHarness:
         self.now = 1000.0
         self.fps = fps
         self.effects = []
+        self._store = None  # Created by the first command.
 
     @property
     def scene(self):
@@ -124,6 +142,10 @@ class GameHarness:
     def saved_tries(self):
         return [effect.record for effect in self.effects if isinstance(effect, SaveTry)]
 
+    @property
+    def stored_classroom(self):
+        return self._store.load_classroom()
+
     def get_effects(self, effect_type):
         return [effect for effect in self.effects if isinstance(effect, effect_type)]
 
@@ -132,32 +154,36 @@ class GameHarness:
         return [effect.prompt_key for effect in self.effects if isinstance(effect, PlayPrompt)]
 
     def send_event(self, event):
+        classroom = self.state.classroom
         self.state, effects = step(self.state, event, self.now)
         self.effects += effects
+        if not self._store and any(isinstance(effect, StoreCommand) for effect in effects):
+            self._store = create_memory_store(classroom)
         for effect in effects:
-            self._simulate_store(effect)
+            if isinstance(effect, StoreCommand):
+                self._apply_command(effect)
         return self
 
-    def _simulate_store(self, effect):
-        classroom = self.state.classroom
-        match effect:
-            case ChangeSettings(None, settings):
-                self.load_classroom(settings=settings)
-            case ChangeSettings(pupil_id, settings):
-                merged = {**classroom.pupil_settings, pupil_id: settings}
-                self.load_classroom(
-                    pupil_settings={key: value for key, value in merged.items() if value}
-                )
-            case AddPupil(picture_code):
-                self.load_classroom(
-                    pupils=(*classroom.pupils, PUPILS[PICTURE_CODES.index(picture_code)]),
-                    free_codes=tuple(code for code in classroom.free_codes if code != picture_code),
-                )
-            case UpdatePreferences(changes):
-                self.load_classroom(preferences=replace(classroom.preferences, **changes))
+    def _apply_command(self, command):
+        """Apply `command` to a store in memory, and load the snapshot fields that it changes."""
+        old_values = vars(self._store.load_classroom())
+        if isinstance(command, ErasureCommand):
+            self._store.run_erasure(command)
+        else:
+            self._store.submit_command(command)
+        values = vars(self._store.load_classroom())
+        changes = {name: value for name, value in values.items() if value != old_values[name]}
+        self.send_event(ClassroomLoaded(replace(self.state.classroom, **changes)))
 
     def load_classroom(self, **changes):
+        """Change the class as another program would. The store starts again from the result."""
+        self._store = None
         return self.send_event(ClassroomLoaded(replace(self.state.classroom, **changes)))
+
+    def __copy__(self):
+        game = object.__new__(type(self))
+        vars(game).update(vars(self), effects=list(self.effects), _store=None)
+        return game
 
     def start_round(self, activity_name):
         return self.send_event(StartRound(activity_name))

@@ -51,6 +51,20 @@ def build_menu_screens():
     screens |= {
         "main": GameHarness(12).open_menu(),
         "unerased_backup": create_busy_game().load_classroom(unerased_backups=("a",)).open_menu(),
+        "moved": GameHarness(12).load_classroom(has_card_moved=True).open_menu(),
+        "new_class": create_busy_game()
+        .load_classroom(has_card_moved=True)
+        .open_menu("moved.new_class")
+        .press_buttons(*STAFF_CODE),
+        "every_notice": create_busy_game()
+        .load_classroom(is_store_recovered=True, unerased_backups=("a",))
+        .open_menu(),
+        "recovered": GameHarness()
+        .load_classroom(is_store_recovered=True)
+        .open_menu("recovery.title"),
+        "network_date": GameHarness()
+        .load_classroom(is_date_from_network=True)
+        .open_menu("page.kiosk", "page.date"),
         "no_round": GameHarness().open_menu("page.last_round"),
         "no_pupils": GameHarness().open_menu("page.pupils"),
         "all_pupils": create_busy_game(len(PICTURE_CODES)).open_menu("page.pupils"),

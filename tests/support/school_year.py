@@ -12,9 +12,16 @@ from makeaface.domain.records import (
     generate_id,
 )
 from makeaface.domain.settings import Settings
+from makeaface.domain.store_commands import (
+    OverrideTry,
+    SaveAnswer,
+    SaveTry,
+    SetGoal,
+    UpdateSettings,
+)
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.levels import Level
-from tests.support.storage import make_try_record
+from tests.support.storage import add_pupil, make_try_record
 
 PASS_THRESHOLD = 5.0
 
@@ -30,7 +37,7 @@ def play_trial(store, pupil_id, scores, **fields):
             "pass_threshold": PASS_THRESHOLD,
             "is_passed": score >= PASS_THRESHOLD,
         }
-        store.add_try(make_try_record(**values | fields))
+        store.submit_command(SaveTry(make_try_record(**values | fields)))
     return fields["round_id"]
 
 
@@ -59,8 +66,8 @@ def play_assessment(store, pupil_id, get_score, targets=DEFAULT_EXPRESSIONS):
 def play_term(store, clock, targets=DEFAULT_EXPRESSIONS, day_count=16):
     """Simulate a pupil who improves at each of `targets`, and return them."""
     rng = random.Random(0)
-    pupil = store.add_pupil()
-    store.change_settings(pupil.id, Settings(expressions=tuple(targets)))
+    pupil = add_pupil(store)
+    store.submit_command(UpdateSettings(pupil.id, vars(Settings(expressions=tuple(targets)))))
 
     def get_score(target, progress, attempt_index=0):
         start = 5.0 if target == Expression.HAPPY else 3.0 - 0.8 * list(Expression).index(target)
@@ -68,7 +75,7 @@ def play_term(store, clock, targets=DEFAULT_EXPRESSIONS, day_count=16):
         return round(min(max(score, 0), 10), 1)
 
     for target in targets:
-        store.set_goal(pupil.id, Goal(target, min_trial_count=3))
+        store.submit_command(SetGoal(pupil.id, Goal(target, min_trial_count=3)))
     play_assessment(store, pupil.id, lambda target: get_score(target, 0), targets)
     for day in range(day_count):
         progress = day / day_count
@@ -79,10 +86,14 @@ def play_term(store, clock, targets=DEFAULT_EXPRESSIONS, day_count=16):
                     scores.append(get_score(target, progress, len(scores)))
                 fields = {"round_id": round_id, "cue_number": cue_number, "target": target}
                 play_trial(store, pupil.id, scores, baseline_gain=0.3 + 2 * progress, **fields)
-        store.add_answer(make_answer(pupil_id=pupil.id))
+        store.submit_command(SaveAnswer(make_answer(pupil_id=pupil.id)))
         clock.advance(days=4)
     play_assessment(store, pupil.id, lambda target: get_score(target, 1), targets)
-    store.add_try(make_try_record(pupil_id=pupil.id, activity="charades", is_accepted=True))
-    store.add_try(make_try_record(pupil_id=pupil.id, outcome=Outcome.TURNED_AWAY))
-    store.override_try(play_trial(store, pupil.id, [1.0], target=Expression.SAD), 1, 1)
+    store.submit_command(
+        SaveTry(make_try_record(pupil_id=pupil.id, activity="charades", is_accepted=True))
+    )
+    store.submit_command(SaveTry(make_try_record(pupil_id=pupil.id, outcome=Outcome.TURNED_AWAY)))
+    store.submit_command(
+        OverrideTry(play_trial(store, pupil.id, [1.0], target=Expression.SAD), 1, 1)
+    )
     return pupil

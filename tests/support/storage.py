@@ -6,6 +6,8 @@ import io
 import resource
 import sqlite3
 from contextlib import closing, contextmanager
+from dataclasses import astuple
+from pathlib import Path
 
 from makeaface.domain.records import (
     Outcome,
@@ -13,12 +15,19 @@ from makeaface.domain.records import (
     TryRecord,
     generate_id,
 )
-from makeaface.storage.buffered_store import BufferedStore
-from makeaface.storage.clock import ClockSample, ClockSource
-from makeaface.storage.pupils import add_pupils
-from makeaface.storage.rounds import load_tries
-from makeaface.storage.store import open_for_reading
-from makeaface.storage.store_files import SECONDS_PER_DAY
+from makeaface.domain.store_commands import AddPupil, SaveTry
+from makeaface.storage import (
+    BufferedStore,
+    ClockSample,
+    ClockSource,
+    MemoryStore,
+    Store,
+    list_incomplete_erasures,
+)
+from makeaface.storage.database.files import SECONDS_PER_DAY
+from makeaface.storage.queries.pupils import add_pupils, insert_pupil
+from makeaface.storage.queries.rounds import load_tries
+from makeaface.storage.queries.settings import update_preferences, update_settings
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.levels import Level
 from tests.support.cli import run_cli
@@ -62,11 +71,20 @@ def make_try_record(**fields):
     return TryRecord(**defaults | fields)
 
 
+def add_pupil(store, code=None):
+    """Issue `code` or the next free one, and return the pupil."""
+    code = code or store.load_classroom().free_codes[0]
+    store.submit_command(AddPupil(code))
+    return next(pupil for pupil in store.load_classroom().pupils if pupil.code == code)
+
+
 def play_round(store, pupil_id=None, **fields):
     """Store a round of four tries, and return its id."""
     fields = {"round_id": generate_id(), "pupil_id": pupil_id} | fields
     for cue_number, target in enumerate(DEFAULT_EXPRESSIONS, 1):
-        store.add_try(make_try_record(**{"cue_number": cue_number, "target": target} | fields))
+        store.submit_command(
+            SaveTry(make_try_record(**{"cue_number": cue_number, "target": target} | fields))
+        )
     return fields["round_id"]
 
 
@@ -76,7 +94,7 @@ def create_classroom(data_directory, pupils=2):
     Each round's `model` names its player, so that a test can search files for it.
     """
     with BufferedStore(data_directory, read_clock=FakeClock()) as store:
-        new_pupils = [store.add_pupil() for _ in range(pupils)]
+        new_pupils = [add_pupil(store) for _ in range(pupils)]
         for pupil in new_pupils:
             play_round(store, pupil.id, model=f"trace of {pupil.code}")
         play_round(store, model="trace of a guest")
@@ -89,13 +107,23 @@ def read_tries(connection):
 
 
 def read_stored_tries(data_directory):
-    with open_for_reading(data_directory) as connection:
+    with Store(data_directory).open_snapshot() as connection:
         return read_tries(connection)
 
 
 def read_buffered_tries(store):
-    with store.backend.open_reader(timeout_seconds=10) as connection:
-        return read_tries(connection)
+    with store.store.open_reader() as session:
+        return read_tries(session.connection)
+
+
+def read_incomplete_erasures(data_directory):
+    with Store(data_directory).open_reader() as session:
+        return list_incomplete_erasures(session)
+
+
+def run_sql(data_directory, statement, *parameters):
+    with Store(data_directory).open_writer() as session:
+        return session.connection.execute(statement, parameters).fetchall()
 
 
 def run_command(data_directory, *argv):
@@ -111,6 +139,15 @@ def export_rows(data_directory, *options):
 def find_files_containing(text, directory):
     paths = (path for path in directory.rglob("*") if path.is_file())
     return [path for path in paths if text.encode() in path.read_bytes()]
+
+
+def load_released_store(path, script_name):
+    """Create `path` from a dump of what a release stored."""
+    path.parent.mkdir(exist_ok=True)
+    script_path = Path(__file__).parents[1] / "contracts" / f"{script_name}.sql"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script_path.read_text())
+    return path
 
 
 def query_file(path, query):
@@ -130,6 +167,12 @@ def corrupt_page(path, page_number):
         stream.write(bytes(PAGE_BYTES))
 
 
+def flip_bit(path, offset, bit_index):
+    data = bytearray(path.read_bytes())
+    data[offset] ^= 1 << bit_index
+    path.write_bytes(data)
+
+
 @contextmanager
 def simulate_full_disk():
     """Make every write to a regular file fail in this process."""
@@ -145,35 +188,60 @@ def open_store(data_directory, clock=None, retention_days=180):
     return BufferedStore(data_directory, retention_days, clock or FakeClock())
 
 
+def create_memory_store(classroom):
+    """Return a store in memory with the pupils, settings, profiles and date of `classroom`."""
+    store = MemoryStore()
+    with store.open_writer() as session:
+        connection = session.connection
+        update_settings(connection, None, vars(classroom.settings))
+        update_preferences(connection, **vars(classroom.preferences))
+        for pupil in classroom.pupils:
+            insert_pupil(connection, pupil)
+        for pupil_id, settings in classroom.pupil_settings.items():
+            update_settings(connection, pupil_id, vars(settings))
+        for pupil_id, profile in classroom.profiles.items():
+            connection.execute(
+                "INSERT INTO profiles VALUES (?, ?, ?, ?, 0)", [pupil_id, *astuple(profile)]
+            )
+    source = ClockSource.NONE if classroom.needs_date else ClockSource.BATTERY
+    return open_store(store, FakeClock(classroom.today, source))
+
+
 def export_sorted_rows(data_directory):
     return sorted(tuple(row.values()) for row in export_rows(data_directory, "--undone"))
 
 
 def fill_store(data_directory, try_count, pupil_count=30):
     """Add rounds of four tries over 180 days, shared between `pupil_count` pupils and guests."""
-    add_pupils(data_directory, pupil_count)
+    with Store(data_directory).open_writer() as session:
+        add_pupils(session.connection, pupil_count)
     insert_rounds(data_directory, try_count, pupil_count)
 
 
 def insert_rounds(data_directory, try_count, pupil_count=30):
-    """Use only the columns of version 1, so that this also fills a released package's store."""
+    """This also fills a store of version 2, for a benchmark's baseline."""
     with closing(sqlite3.connect(data_directory / "scores.db")) as connection, connection:
+        is_version_2 = connection.execute("PRAGMA user_version").fetchone() == (2,)
+        age_columns = (
+            "running_day, certain_by" if is_version_2 else "revision, retention_start_date"
+        )
         connection.execute("BEGIN")
         connection.execute(
-            """WITH RECURSIVE counter (n) AS
+            f"""WITH RECURSIVE counter (n) AS
                 (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < :round_count)
-            INSERT INTO rounds (id, kiosk, pupil, date, date_trusted, activity, running_day)
+            INSERT INTO rounds (id, kiosk, pupil, date, date_trusted, activity, {age_columns})
             SELECT lower(hex(randomblob(8))), (SELECT id FROM kiosk),
                 (SELECT id FROM pupils WHERE number = n % (:pupil_count + 10)),
-                date('2027-01-04', (n * 180 / :round_count) || ' days'), true, 'request', 0
-            FROM counter""",
+                day, true, 'request', 0, day
+            FROM (SELECT n, date('2027-01-04', (n * 180 / :round_count) || ' days') AS day
+                FROM counter)""",
             {"round_count": try_count // 4, "pupil_count": pupil_count},
         )
-        connection.execute("UPDATE rounds SET certain_by = date")
         connection.execute("""
             INSERT INTO tries (round, place, attempt, task, target, level, outcome, score,
-                corrected, not_at_rest, counts, scorer, model)
+                corrected, not_at_rest, counts, scorer, model, pass_threshold, passed)
             SELECT number, key + 1, 1, iif(number % 2, 'request', 'imitate'), value, 'usual',
                 'scored', (number * 37 + key * 211) % 1000 / 100.0, true, false,
-                (number + key) % 20 = 0, 'network', 'a0b1c2d3e4f5'
+                (number + key) % 20 = 0, 'network', 'a0b1c2d3e4f5',
+                5.0, (number * 37 + key * 211) % 1000 >= 500
             FROM rounds CROSS JOIN json_each('["neutral", "happy", "sad", "angry"]')""")

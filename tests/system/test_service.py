@@ -155,7 +155,7 @@ def test_upgrade_waits_for_round_then_backs_up_and_migrates(kiosk):
         cd /srv; dpkg-deb --raw-extract makeaface.deb next; rm -r /var/lib/makeaface/backups
         sed -i 's/^Version: .*/&+next/' next/DEBIAN/control
         echo 'MIGRATIONS.append(("CREATE TABLE next (id)",))' \\
-            >>next/usr/lib/makeaface/common/makeaface/storage/schema.py
+            >>next/usr/lib/makeaface/common/makeaface/storage/database/schema.py
         dpkg-deb -Znone --build next next.deb; rm -r next""")
     config = kiosk.get_output(f"cat {CONFIG_PATH}")
     pid = kiosk.get_unit_property("MainPID")

@@ -106,6 +106,12 @@ def select_columns(rows, old_rows):
     return [{name: row[name] for name in old_rows[0]} for row in rows] if old_rows else rows
 
 
+def rename_columns(old_row):
+    """Running days no longer count towards retention."""
+    new_names = {"certain_by": "retention_start_date"}
+    return {new_names.get(name, name): old_row[name] for name in old_row.keys() - {"running_day"}}
+
+
 def test_upgrade_runs_new_version_with_edited_config(kiosk, old_snapshot):
     status = kiosk.get_status()
     assert VERSION != "0.1.0"
@@ -120,6 +126,7 @@ def test_upgrade_keeps_every_row_and_backup(kiosk, old_snapshot):
     assert any(row["pupil"] and row["score"] is not None for row in old_snapshot.tries)
     assert select_columns(snapshot.tries, old_snapshot.tries) == old_snapshot.tries
     for name, old_rows in old_snapshot.tables.items():
+        old_rows = [rename_columns(row) for row in old_rows]
         assert select_columns(snapshot.tables[name], old_rows) == old_rows, name
     assert snapshot.backup_names >= old_snapshot.backup_names
 

@@ -8,7 +8,7 @@ configuration that the Pi 5's pipeline handler rejects for the rest of the proce
 import os
 from pathlib import Path
 
-from makeaface_firmware.errors import DeviceError
+from makeaface_firmware.errors import CameraPermissionError, CameraStartingError
 
 ROOT_DIRECTORY = Path("/")
 _PI_5_SOC = b"brcm,bcm2712"
@@ -24,7 +24,7 @@ def check_isp() -> None:
     for directory in sorted(node_directories, key=lambda path: (len(path.name), path.name)):
         device_path = ROOT_DIRECTORY / "dev" / directory.name
         if not os.access(device_path, os.R_OK | os.W_OK):  # udev sets the group after a delay.
-            raise DeviceError(f"Camera not allowed ({device_path}): join the group video")
+            raise CameraPermissionError(f"Camera not allowed ({device_path}): join the group video")
         if (directory / "name").read_text().startswith(_ISP_NODE_PREFIX):
             return
-    raise DeviceError("Camera not ready: waiting for the kernel module pisp_be")
+    raise CameraStartingError("Camera not ready: waiting for the kernel module pisp_be")

@@ -9,7 +9,15 @@ from typing import Any
 from makeaface_firmware.camera.base import Camera, Frame, Image, Metering
 from makeaface_firmware.camera.exposure import ExposureController, get_flicker_period_microseconds
 from makeaface_firmware.camera.isp import check_isp
-from makeaface_firmware.errors import DeviceError, import_system_package
+from makeaface_firmware.errors import (
+    CameraBusyError,
+    CameraFormatError,
+    CameraMissingError,
+    CameraPermissionError,
+    CameraUnresponsiveError,
+    DeviceError,
+    import_system_package,
+)
 
 _CAPTURE_TIMEOUT_SECONDS = 2.0  # picamera2 has no timeout by default.
 _PIXEL_FORMAT = "BGR888"  # libcamera's names are reversed: BGR888 arrays are in RGB order.
@@ -49,7 +57,7 @@ class PiCamera(Camera):
     def check_connection(self) -> None:
         check_isp()
         if not import_system_package("picamera2").Picamera2.global_camera_info():
-            raise DeviceError("Camera not found: switch off and check the ribbon cable")
+            raise CameraMissingError("Camera not found: switch off and check the ribbon cable")
 
     def start(self) -> None:
         self.check_connection()
@@ -60,8 +68,10 @@ class PiCamera(Camera):
             if isinstance(error, DeviceError):
                 raise
             if isinstance(error, PermissionError):
-                raise DeviceError(f"Camera not allowed ({error}): join the group video") from error
-            raise DeviceError(
+                raise CameraPermissionError(
+                    f"Camera not allowed ({error}): join the group video"
+                ) from error
+            raise CameraBusyError(
                 f"Camera does not start ({error}): close other programs that use it, "
                 "or check the ribbon cable"
             ) from error
@@ -72,7 +82,7 @@ class PiCamera(Camera):
                 image = request.make_array("main")
                 metadata = request.get_metadata()
         except Exception as error:
-            raise DeviceError("Camera not answering: check the ribbon cable") from error
+            raise CameraUnresponsiveError("Camera not answering: check the ribbon cable") from error
         now = time.monotonic()
         sensor_time = metadata.get("SensorTimestamp", 0) / 1e9
         is_plausible = 0 <= now - sensor_time < _MAX_TIMESTAMP_AGE_SECONDS
@@ -95,7 +105,7 @@ class PiCamera(Camera):
         self._camera.configure(self._camera.create_preview_configuration(**self._build_settings()))
         pixel_format = self._camera.camera_configuration()["main"]["format"]
         if pixel_format not in (_PIXEL_FORMAT, "MJPEG"):  # picamera2 decodes MJPEG to RGB.
-            raise DeviceError(
+            raise CameraFormatError(
                 f"Camera has the unsupported pixel format {pixel_format}: "
                 "for a webcam, set camera.source to its index"
             )

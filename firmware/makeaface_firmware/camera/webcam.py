@@ -8,7 +8,11 @@ from typing import cast
 import cv2
 
 from makeaface_firmware.camera.base import Camera, Frame, Image
-from makeaface_firmware.errors import DeviceError
+from makeaface_firmware.errors import (
+    CameraBusyError,
+    CameraMissingError,
+    CameraUnresponsiveError,
+)
 from makeaface_firmware.native_logs import disable_opencv_logging
 
 
@@ -22,7 +26,7 @@ class Webcam(Camera):
 
     def check_connection(self) -> None:
         if sys.platform == "linux" and not Path(f"/dev/video{self._device_index}").exists():
-            raise DeviceError(
+            raise CameraMissingError(
                 f"Webcam {self._device_index} not found: connect it, or select another camera "
                 "with --camera or camera.source"
             )
@@ -31,7 +35,7 @@ class Webcam(Camera):
         self.check_connection()
         disable_opencv_logging()
         if not self._capture.open(self._device_index):
-            raise DeviceError(
+            raise CameraBusyError(
                 f"Webcam {self._device_index} cannot be opened: close other programs that use it, "
                 "and check that this user is in the group video"
             )
@@ -44,7 +48,9 @@ class Webcam(Camera):
     def read(self) -> Frame:
         has_frame, image = self._capture.read()
         if not has_frame:
-            raise DeviceError(f"Webcam {self._device_index} not answering: check its cable")
+            raise CameraUnresponsiveError(
+                f"Webcam {self._device_index} not answering: check its cable"
+            )
         return Frame(cast(Image, cv2.cvtColor(image, cv2.COLOR_BGR2RGB, image)), time.monotonic())
 
     def stop(self) -> None:

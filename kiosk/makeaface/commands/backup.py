@@ -1,4 +1,4 @@
-"""Copy the store to one file. The kiosk can keep running.
+"""Copy the store, with the school's stories and voice, to one file. The kiosk can keep running.
 
 Without FILE the copy goes into backups/ in the data directory. Every backup is registered, so
 that `erase` reaches it. An earlier backup at FILE is replaced, unless it holds tries that the
@@ -14,8 +14,7 @@ import sys
 from pathlib import Path
 
 from makeaface.commands.arguments import add_data_directory_option
-from makeaface.storage.backups import create_backup
-from makeaface.storage.store import has_store
+from makeaface.storage import Store, create_backup
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     data_directory: Path = arguments.data_directory
-    if not arguments.destination and not has_store(data_directory):
+    if not arguments.destination and not Store(data_directory).exists():
         print(f"There is no store in {data_directory} yet, so nothing to back up.", file=sys.stderr)
         return 0
-    report = create_backup(data_directory, arguments.destination)
+    report = create_backup(Store(data_directory), arguments.destination)
     print(report.path)
     if report.kept_path:
         print(

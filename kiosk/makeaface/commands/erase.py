@@ -13,15 +13,16 @@ examples:
 
 import argparse
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+from makeaface import storage
 from makeaface.commands.arguments import add_config_option, add_data_directory_option
 from makeaface.commands.dates import parse_date
+from makeaface.domain.pupils import Pupil
 from makeaface.errors import KioskError
 from makeaface.ipc.client import acquire_lease
-from makeaface.storage import erasure
-from makeaface.storage.clock import read_system_clock
-from makeaface.storage.store import has_store, require_store
+from makeaface.storage import Store, read_system_clock
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,31 +54,38 @@ def run(arguments: argparse.Namespace) -> int:
         return _erase_expired(arguments)
     if arguments.today:
         raise KioskError("--today applies only to --expired")
+    store = Store(data_directory)
+    store.require_existing()
     if arguments.forget:
-        erasure.unregister_backup(data_directory, arguments.forget)
-        print(f"Forgot the backup {arguments.forget}.")
-        return _print_errors(erasure.list_incomplete_erasures(data_directory))
-    require_store(data_directory)
-    pupil = None
-    if arguments.pupil:
-        pupil = erasure.find_erasable_pupil(data_directory, " ".join(arguments.pupil))
+        with store.open_writer() as session:
+            storage.forget_backup(session, arguments.forget)
+            print(f"Forgot the backup {arguments.forget}.")
+            return _print_errors(storage.list_incomplete_erasures(session))
+    pupil = _find_pupil(store, " ".join(arguments.pupil)) if arguments.pupil else None
     subject = pupil.code if pupil else "every pupil and guest"
     if sys.stdin.isatty() and not arguments.yes:
         question = f"Erase {subject} from {data_directory} and its backups, for good? [y/N] "
         print(question, end="", flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise KioskError("nothing was erased")
-    with acquire_lease(data_directory, "store"):
-        if pupil:
-            report = erasure.erase_pupil(data_directory, pupil.id)
-        else:
-            report = erasure.erase_all(data_directory)
-    if report.recovery_message:
-        print(f"{report.recovery_message}.")
+    with acquire_lease(data_directory, "store"), store.open_writer(should_check=True) as session:
+        report = storage.erase_pupils(session, [pupil.id] if pupil else [], is_inverted=not pupil)
+    if session.recovery_message:
+        print(f"{session.recovery_message}.")
     print(f"Erased {subject}. Tries: {report.deleted_count}.")
-    for path in report.copies.cleaned_paths:
+    for path in report.backups.pruned_paths:
         print(f"Also erased from {path}")
-    return _print_copy_results(report)
+    return _print_backup_results(report)
+
+
+def _find_pupil(store: Store, text: str) -> Pupil:
+    """A failed search is repeated after a check, since damage may be what hides the pupil."""
+    with suppress(KioskError), store.open_reader() as session:
+        return storage.find_erasable_pupil(session, text)
+    with store.open_writer(should_check=True) as session:
+        if session.recovery_message:
+            print(f"{session.recovery_message}.")
+        return storage.find_erasable_pupil(session, text)
 
 
 def _erase_expired(arguments: argparse.Namespace) -> int:
@@ -89,15 +97,17 @@ def _erase_expired(arguments: argparse.Namespace) -> int:
         raise KioskError(
             f"--today is {arguments.today}, but the system date is {sample.date}: correct one"
         )
+    store = Store(arguments.data_directory)
     summary = f"Deleted the rounds that were certainly over {retention_days} days old"
-    if not has_store(arguments.data_directory):
+    if not store.exists():
         print(f"{summary}: 0.")
         return 0
-    report = erasure.erase_expired(
-        arguments.data_directory, retention_days, sample, is_date_confirmed=bool(arguments.today)
-    )
+    with store.open_writer() as session:
+        report = storage.erase_expired(
+            session, retention_days, sample, is_date_confirmed=bool(arguments.today)
+        )
     print(f"{summary}: {report.deleted_count}.")
-    exit_status = _print_copy_results(report)
+    exit_status = _print_backup_results(report)
     if report.overdue_round_count:
         message = (
             f"{report.overdue_round_count} more rounds are too old by the system date, which "
@@ -107,13 +117,13 @@ def _erase_expired(arguments: argparse.Namespace) -> int:
     return exit_status
 
 
-def _print_copy_results(report: erasure.ErasureReport) -> int:
+def _print_backup_results(report: storage.ErasureReport) -> int:
     """Return the exit status."""
-    for path in report.copies.deleted_paths:
+    for path in report.backups.deleted_paths:
         print(f"Deleted {path}, which was damaged")
-    for path in report.copies.missing_paths:
+    for path in report.backups.missing_paths:
         print(f"Not found: {path}. If it is unplugged, plug it in and run this again.")
-    return _print_errors(report.copies.failures + report.incomplete_erasures)
+    return _print_errors(report.backups.failures + report.incomplete_erasures)
 
 
 def _print_errors(messages: list[str]) -> int:

@@ -11,8 +11,8 @@ import argparse
 import sys
 
 from makeaface.commands.arguments import add_data_directory_option
-from makeaface.storage.export import ANSWERS, TRIES, write_csv, write_json
-from makeaface.storage.store import open_for_reading
+from makeaface.storage import Store
+from makeaface.storage.queries.export import ANSWERS, TRIES, write_csv, write_json
 
 _WRITERS = {"csv": write_csv, "json": write_json}
 
@@ -30,6 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     table = ANSWERS if arguments.answers else TRIES
-    with open_for_reading(arguments.data_directory) as connection:
+    with Store(arguments.data_directory).open_snapshot() as connection:
         _WRITERS[arguments.format](connection, sys.stdout, arguments.undone, table)
     return 0

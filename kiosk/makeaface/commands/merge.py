@@ -13,8 +13,7 @@ from pathlib import Path
 
 from makeaface.commands.arguments import add_data_directory_option
 from makeaface.ipc.client import acquire_lease
-from makeaface.storage.errors import StoreError
-from makeaface.storage.merge import merge_store
+from makeaface.storage import Store, StoreError, merge_store
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,10 +30,12 @@ def run(arguments: argparse.Namespace) -> int:
     with acquire_lease(arguments.data_directory, "store"):
         for source in arguments.sources:
             try:
-                report = merge_store(arguments.data_directory, source)
+                report = merge_store(Store(arguments.data_directory), source)
             except (StoreError, OSError) as error:
                 failures.append(str(error))
                 continue
+            if report.recovery_message:
+                print(f"{report.recovery_message}.")
             summary = report.summary
             print(
                 f"Merged {source}. "

@@ -22,8 +22,8 @@ from makeaface.commands.arguments import (
 from makeaface.domain.pupils import PICTURE_CODES, parse_picture_code
 from makeaface.errors import KioskError
 from makeaface.ipc.client import send_request
-from makeaface.storage.pupils import add_pupils, list_active_pupils, list_pupil_summaries
-from makeaface.storage.store import has_store, open_for_reading
+from makeaface.storage import Store
+from makeaface.storage.queries.pupils import add_pupils, list_active_pupils, list_pupil_summaries
 
 _parse_count = create_range_parser(int, 1, len(PICTURE_CODES))
 _ROW_FORMAT = "{:<20} {:>6}  {:<10}  {:<15}  {}"
@@ -71,7 +71,9 @@ def _validate_count_or_code(text: str) -> str:
 def _add_pupils(arguments: argparse.Namespace) -> None:
     text = " ".join(arguments.count_or_codes).strip() or "1"
     count_or_codes = int(text) if text.isdecimal() else _parse_codes(text)
-    print("\n".join(add_pupils(arguments.data_directory, count_or_codes)))
+    with Store(arguments.data_directory).open_writer() as session:
+        codes = add_pupils(session.connection, count_or_codes)
+    print("\n".join(codes))
     with suppress(KioskError):  # A daemon that does not answer reads them when it restarts.
         send_request(arguments.data_directory, "refresh")
 
@@ -86,8 +88,8 @@ def _parse_codes(text: str) -> list[str]:
 
 def _list_pupils(arguments: argparse.Namespace) -> None:
     summaries = []
-    if has_store(arguments.data_directory):
-        with open_for_reading(arguments.data_directory) as connection:
+    if Store(arguments.data_directory).exists():
+        with Store(arguments.data_directory).open_snapshot() as connection:
             summaries = list_pupil_summaries(connection)
     print(_ROW_FORMAT.format("code", "rounds", "last round", "kiosk", "id"))
     for label, round_count, last_date, kiosk_id, pupil_id in summaries:
@@ -99,8 +101,8 @@ def _write_sheet(arguments: argparse.Namespace) -> None:
 
     language = get_page_language(arguments)
     codes = []
-    if has_store(arguments.data_directory):
-        with open_for_reading(arguments.data_directory) as connection:
+    if Store(arguments.data_directory).exists():
+        with Store(arguments.data_directory).open_snapshot() as connection:
             codes = [pupil.code for pupil in list_active_pupils(connection)]
     if not codes:
         raise KioskError("there are no pupils yet: add some with `makeaface pupils add 12`")

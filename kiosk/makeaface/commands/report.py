@@ -26,8 +26,8 @@ from makeaface.domain.pupils import find_pupil
 from makeaface.errors import KioskError
 from makeaface.reports.json_report import render_class_json, render_pupil_json
 from makeaface.reports.practice_log import render_class_log, render_pupil_log
-from makeaface.storage.pupils import list_pupils
-from makeaface.storage.store import open_for_reading
+from makeaface.storage import Store
+from makeaface.storage.queries.pupils import list_pupils
 
 _LOG_FILE_NAME = "practice-log.html"
 _HOME_SHEET_FILE_NAME = "home-sheet.html"
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json and not is_default_output and output_path != Path("-"):
         raise KioskError("--json prints to standard output: redirect it instead of using --output")
     language = get_page_language(arguments)
-    with open_for_reading(arguments.data_directory) as connection:
+    with Store(arguments.data_directory).open_snapshot() as connection:
         pupil = None
         if arguments.pupil:
             pupil = find_pupil(list_pupils(connection), " ".join(arguments.pupil))

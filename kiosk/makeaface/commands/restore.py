@@ -1,5 +1,6 @@
 """Replace the store's pupils, settings and tries with those of a backup.
 
+The backup's stories and voice are added, and a new card also takes its staff code and language.
 What is replaced is first copied into backups/ in the data directory. Erased pupils stay erased.
 A running kiosk finishes its round first. To add a backup's tries and lose none, use `merge`.
 
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from makeaface.commands.arguments import add_data_directory_option
 from makeaface.ipc.client import acquire_lease
-from makeaface.storage.merge import restore_backup
+from makeaface.storage import Store, restore_backup
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with acquire_lease(arguments.data_directory, "store"):
-        report = restore_backup(arguments.data_directory, arguments.source)
+        report = restore_backup(Store(arguments.data_directory), arguments.source)
     if report.recovery_message:
         print(f"{report.recovery_message}.")
     if report.previous_store_path:

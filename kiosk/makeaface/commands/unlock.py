@@ -10,8 +10,8 @@ from contextlib import suppress
 from makeaface.commands.arguments import add_data_directory_option
 from makeaface.errors import KioskError
 from makeaface.ipc.client import send_request
-from makeaface.storage.settings import update_preferences
-from makeaface.storage.store import open_for_writing, require_store
+from makeaface.storage import Store
+from makeaface.storage.queries.settings import update_preferences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    require_store(arguments.data_directory)
-    with open_for_writing(arguments.data_directory) as connection:
-        update_preferences(connection, staff_code_hash=None, staff_code_failure_count=0)
+    store = Store(arguments.data_directory)
+    store.require_existing()
+    with store.open_writer() as session:
+        update_preferences(session.connection, staff_code_hash=None, staff_code_failure_count=0)
     with suppress(KioskError):  # A daemon that does not answer reads it when it restarts.
         send_request(arguments.data_directory, "refresh")
     print("The staff code is reset. Choose a new one in the staff menu before pupils play.")

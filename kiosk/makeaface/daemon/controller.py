@@ -31,9 +31,10 @@ from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.drives import DriveJob, DriveTask
 from makeaface.domain.faults import Component
 from makeaface.domain.records import generate_id
+from makeaface.domain.store_commands import StoreCommand
 from makeaface.drives.job_context import DrivePaths
 from makeaface.game import selectors
-from makeaface.game.effects import Effect, PlayPrompt, StopAudio, StorageEffect
+from makeaface.game.effects import Effect, PlayPrompt, StopAudio
 from makeaface.game.events import (
     ButtonPressed,
     ButtonReleased,
@@ -44,7 +45,7 @@ from makeaface.game.events import (
 )
 from makeaface.game.machine import step
 from makeaface.game.menu.drive_job_pages import RunDriveJob
-from makeaface.game.menu.effects import MenuStorageEffect
+from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.setup.messages import LoadSetupOptions, RunSetupChecks
 from makeaface.game.state import GameState
 from makeaface.ipc.protocol import LeaseResource
@@ -296,7 +297,7 @@ class KioskController:
                 file_config = self._active_config.file_config
                 self._setup.apply_effect(effect, self.state, self.config, file_config)
             case _:
-                assert isinstance(effect, StorageEffect | MenuStorageEffect), effect
+                assert isinstance(effect, StoreCommand | LoadProgress), effect
                 self.storage.apply_effect(effect)
 
     def _start_drive_job(self, job: DriveJob) -> None:

@@ -16,9 +16,9 @@ from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.drives import DriveFailure, DriveJob, DriveResult
 from makeaface.domain.faults import Component
 from makeaface.drives.job_context import DrivePaths, JobContext, shred_staged_files
-from makeaface.drives.story_library import get_voice_directory, load_stories
 from makeaface.game.events import CustomStoriesLoaded, Event
 from makeaface.game.menu.drive_job_pages import DriveJobFinished
+from makeaface.story_library import get_voice_directory, load_stories
 
 _JOB_ARGV = (sys.executable, "-P", "-m", "makeaface.drives.jobs")
 _JOB_TIMEOUT_SECONDS = 20 * 60  # A guess: several large backups on a slow drive.

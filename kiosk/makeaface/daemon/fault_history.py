@@ -2,13 +2,11 @@
 
 import datetime
 import json
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from makeaface.files import write_atomically
-from makeaface.storage.store_files import chown_store_files
+from makeaface.files import chown_to_directory_owner, write_atomically
 
 FAULT_HISTORY_FILE_NAME = "faults.json"
 _MAX_ENTRY_COUNT = 20
@@ -56,11 +54,7 @@ def append_fault_history(data_directory: Path, component: str, message: str) -> 
         {"date": today, "part": component, "message": message, "times": occurrence_count}
     )
     history_path = data_directory / FAULT_HISTORY_FILE_NAME
-    with suppress(OSError):
-        with write_atomically(history_path) as temporary_path:
-            temporary_path.write_text(json.dumps(entries[-_MAX_ENTRY_COUNT:], indent=1))
-        directory_fd = os.open(data_directory, os.O_RDONLY)
-        try:
-            chown_store_files(directory_fd)  # After `sudo makeaface run`, the service reads it.
-        finally:
-            os.close(directory_fd)
+    with suppress(OSError), write_atomically(history_path) as temporary_path:
+        temporary_path.write_text(json.dumps(entries[-_MAX_ENTRY_COUNT:], indent=1))
+    # After `sudo makeaface run`, the service reads it.
+    chown_to_directory_owner(data_directory, [FAULT_HISTORY_FILE_NAME])

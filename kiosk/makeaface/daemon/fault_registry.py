@@ -9,7 +9,8 @@ from typing import NamedTuple
 from makeaface.daemon.event_loop import EventLoop
 from makeaface.daemon.fault_history import append_fault_history
 from makeaface.daemon.systemd import log_event
-from makeaface.domain.faults import Component
+from makeaface.domain.faults import Component, Fault
+from makeaface.errors import get_fault_cause
 from makeaface.game.events import Event, FaultCleared, FaultRaised
 
 _CRITICAL_COMPONENTS = [component for component in Component if component.severity.is_critical]
@@ -36,22 +37,22 @@ class FaultRegistry:
         self._history_directory = history_directory
         self._send_event = send_event
         self._history_worker = event_loop.create_worker(Component.HISTORY)
-        self._messages: dict[tuple[Component, str], str] = {}
+        self._faults: dict[tuple[Component, str], Fault] = {}
 
     @property
     def has_critical_fault(self) -> bool:
-        return any(component.severity.is_critical for component, _ in self._messages)
+        return any(component.severity.is_critical for component, _ in self._faults)
 
     def list_faults(self) -> list[ActiveFault]:
         """Return the critical faults by priority, followed by the others, oldest first."""
-        faults = [ActiveFault(key[0], message) for key, message in self._messages.items()]
+        faults = [ActiveFault(key[0], fault.message) for key, fault in self._faults.items()]
         return sorted(faults, key=_get_priority)
 
     def set_fault(
         self, component: Component, error: BaseException | None, fault_key: str = ""
     ) -> None:
         """Raise a fault with the message of `error`, or clear it if `error` is None."""
-        self._set_message(component, _format_error(error), fault_key)
+        self._update_fault(component, _describe_error(error), fault_key)
 
     def post_fault(
         self, component: Component, error: BaseException | None, fault_key: str = ""
@@ -59,7 +60,7 @@ class FaultRegistry:
         """Thread-safe `set_fault`."""
         # Formatted here, because the exception's traceback could keep a camera frame alive.
         self._event_loop.call_soon_threadsafe(
-            partial(self._set_message, component, _format_error(error), fault_key)
+            partial(self._update_fault, component, _describe_error(error), fault_key)
         )
 
     def log_fault(self, component: Component, message: str) -> None:
@@ -72,25 +73,24 @@ class FaultRegistry:
 
     def notify_game(self, component: Component) -> None:
         """Send the game the newest active fault of `component`, or `FaultCleared`."""
-        messages = [fault.message for fault in self.list_faults() if fault.component == component]
-        event = FaultRaised(component, messages[-1]) if messages else FaultCleared(component)
-        self._send_event(event)
+        faults = [fault for key, fault in self._faults.items() if key[0] == component]
+        self._send_event(FaultRaised(component, *faults[-1]) if faults else FaultCleared(component))
 
-    def _set_message(self, component: Component, message: str | None, fault_key: str) -> None:
-        previous_message = self._messages.get((component, fault_key))
-        if message == previous_message:
+    def _update_fault(self, component: Component, fault: Fault | None, fault_key: str) -> None:
+        previous_fault = self._faults.get((component, fault_key))
+        if fault == previous_fault:
             return
-        if message is None:
-            del self._messages[component, fault_key]
-            log_event("recovered", f"Cleared: {previous_message}", component=component)
+        if fault:
+            self._faults[component, fault_key] = fault
+            self.log_fault(component, fault.message)
         else:
-            self._messages[component, fault_key] = message
-            self.log_fault(component, message)
+            message = self._faults.pop((component, fault_key)).message
+            log_event("recovered", f"Cleared: {message}", component=component)
         self.notify_game(component)
 
 
-def _format_error(error: BaseException | None) -> str | None:
-    return None if error is None else str(error)
+def _describe_error(error: BaseException | None) -> Fault | None:
+    return None if error is None else Fault(str(error), get_fault_cause(error))
 
 
 def _get_priority(fault: ActiveFault) -> int:

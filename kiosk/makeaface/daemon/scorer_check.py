@@ -3,9 +3,10 @@
 from collections.abc import Collection
 
 from makeaface.daemon.fault_registry import FaultRegistry
+from makeaface.domain.fault_causes import FaultCause
 from makeaface.domain.faults import Component
+from makeaface.errors import KioskError
 from makeaface.game.state import GameState, RoundScene
-from makeaface_models.errors import ModelError
 from makeaface_models.expressions import Expression
 
 
@@ -22,8 +23,9 @@ def check_scorer_expressions(
         required |= {cue.target for cue in state.scene.round.cues}
     error = None
     if unsupported := required.difference(supported_expressions):
-        error = ModelError(
+        error = KioskError(
             f"The scorer does not know {', '.join(sorted(unsupported))}: "
-            "change the expressions in the staff menu"
+            "change the expressions in the staff menu",
+            fault_cause=FaultCause.EXPRESSION_UNSUPPORTED,
         )
     faults.set_fault(Component.MODEL, error, "expressions")

@@ -21,7 +21,7 @@ from makeaface.drives.job_context import get_drive_paths
 from makeaface.ipc.protocol import IpcError
 from makeaface.ipc.server import IpcServer
 from makeaface.paths import NEW_IMAGE_MARKER_PATH, get_socket_path
-from makeaface.storage.buffered_store import BufferedStore
+from makeaface.storage import BufferedStore
 from makeaface_firmware.memory import release_unused_memory
 
 

@@ -11,7 +11,7 @@ from makeaface.config.schema import MAINS_FREQUENCIES_HZ, Config
 from makeaface.daemon.event_loop import EventLoop
 from makeaface.daemon.worker import Worker
 from makeaface.domain.checks import CameraObservation, CheckResult, SetupObservations
-from makeaface.domain.faults import Component
+from makeaface.domain.faults import Component, Fault
 from makeaface.domain.preferences import KioskPreferences
 from makeaface.game.events import Event
 from makeaface.game.setup import messages
@@ -24,7 +24,9 @@ from makeaface_firmware.sound_outputs import list_sound_outputs
 from makeaface_models.landmarks import INNER_FEATURES
 from makeaface_models.types import FrameResult
 
-RunChecks = Callable[[Config, SetupObservations, Mapping[Component, str]], tuple[CheckResult, ...]]
+RunChecks = Callable[
+    [Config, SetupObservations, Mapping[Component, Fault]], tuple[CheckResult, ...]
+]
 
 _ADVICE_INTERVAL_SECONDS = 1.0  # Slow enough that the advice does not flicker.
 _STALL_TIMEOUT_SECONDS = 300.0  # The checks include the store's integrity.

@@ -37,4 +37,11 @@ def summarize_status(
         summary = StatusSummary("menu", "In the staff menu")
     else:
         summary = StatusSummary("ready", "Ready")
+    classroom = game_state.classroom
+    for is_due, message in (
+        (classroom.is_date_overdue, "Nobody can play until staff give the date"),
+        (classroom.has_card_moved, "The card has moved: staff must say if the class is the same"),
+        (classroom.is_store_recovered, "The store was rebuilt: see the staff menu"),
+    ):
+        messages += [message] * is_due
     return summary._replace(text=". ".join([summary.text, *messages[:1]]))

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cached_property, partial
-from typing import assert_never
 
 from makeaface.daemon.event_loop import EventLoop
 from makeaface.daemon.fault_registry import FaultRegistry
+from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component
-from makeaface.game import effects, record_effects
+from makeaface.domain.store_commands import ErasureCommand, SaveAnswer, SaveTry, StoreCommand
 from makeaface.game.events import ClassroomLoaded, Event
-from makeaface.game.menu import effects as menu_effects
+from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.menu.events import ErasureFinished, ErasureOutcome, ProgressLoaded
-from makeaface.storage.buffered_store import BufferedStore
-from makeaface.storage.errors import StoreError
+from makeaface.storage import BufferedStore, StoreError
 
 StoreFactory = Callable[[], BufferedStore]
 
@@ -40,9 +39,9 @@ class StorageService:
         )
         self._try_futures: list[Future[None]] = []
 
-    def apply_effect(self, effect: effects.StorageEffect | menu_effects.MenuStorageEffect) -> None:
+    def apply_effect(self, effect: StoreCommand | LoadProgress) -> None:
         future = self._worker.submit_job(partial(self._executor.apply_effect, effect))
-        if isinstance(effect, effects.SaveTry | record_effects.SaveAnswer):
+        if isinstance(effect, SaveTry | SaveAnswer):
             self._try_futures = [*self._list_pending_tries(), future]
         self.refresh_classroom()
 
@@ -80,23 +79,31 @@ class _StorageExecutor:
         self._create_store = create_store
         self._faults = faults
         self._post_event = post_event
+        self._last_classroom: ClassroomSnapshot | None = None
 
     @cached_property
     def _store(self) -> BufferedStore:
         """Created by the first job, because opening and checking the store can take minutes."""
         return self._create_store()
 
-    def apply_effect(self, effect: effects.StorageEffect | menu_effects.MenuStorageEffect) -> None:
-        if isinstance(effect, menu_effects.MenuStorageEffect):
-            self._apply_menu_effect(effect)
-        else:
-            self._apply_round_effect(effect)
+    def apply_effect(self, effect: StoreCommand | LoadProgress) -> None:
+        match effect:
+            case LoadProgress(pupil_id):
+                self._load_progress(pupil_id)
+            case ErasureCommand():
+                self._run_erasure(effect)
+            case _:
+                self._store.submit_command(effect)
 
     def refresh_classroom(self) -> None:
         """On a read error the game keeps its last snapshot, and with it the pupils' settings."""
         read_error = None
         try:
-            self._post_event(ClassroomLoaded(self._store.load_classroom()))
+            classroom = self._store.load_classroom()
+            # A snapshot that lacks the queued commands would undo what the game already shows.
+            if classroom != self._last_classroom or not self._store.has_pending_writes:
+                self._post_event(ClassroomLoaded(classroom))
+            self._last_classroom = classroom
         except StoreError as error:
             read_error = error
         self._faults.post_fault(Component.STORE, self._store.write_error or read_error)
@@ -113,56 +120,10 @@ class _StorageExecutor:
         self._store.close()
         self._log_warnings()
 
-    def _apply_round_effect(self, effect: effects.StorageEffect) -> None:
-        match effect:
-            case effects.SaveTry(record):
-                self._store.add_try(record)
-            case effects.OverrideTry(round_id, cue_number, attempt_number):
-                self._store.override_try(round_id, cue_number, attempt_number)
-            case record_effects.RejectTry(round_id, cue_number, attempt_number):
-                self._store.reject_try(round_id, cue_number, attempt_number)
-            case record_effects.SetTryUndone(round_id, cue_number, attempt_number, is_undone):
-                self._store.set_try_undone(round_id, cue_number, attempt_number, is_undone)
-            case record_effects.SaveAnswer(answer):
-                self._store.add_answer(answer)
-            case record_effects.SaveProfile(pupil_id, profile):
-                self._store.save_profile(pupil_id, profile)
-            case _:
-                assert_never(effect)
-
-    def _apply_menu_effect(self, effect: menu_effects.MenuStorageEffect) -> None:
-        store = self._store
-        match effect:
-            case menu_effects.AddPupil(picture_code):
-                store.add_pupil(picture_code)
-            case menu_effects.SetRoundUndone(round_id, is_undone):
-                store.set_round_undone(round_id, is_undone)
-            case menu_effects.MoveRound(round_id, pupil_id):
-                store.move_round(round_id, pupil_id)
-            case menu_effects.ChangeSettings(pupil_id, settings):
-                store.change_settings(pupil_id, settings)
-            case menu_effects.SetDate(date):
-                store.set_date(date)
-            case menu_effects.LoadProgress(pupil_id):
-                self._load_progress(pupil_id)
-            case menu_effects.SetGoal(pupil_id, goal):
-                store.set_goal(pupil_id, goal)
-            case menu_effects.RemoveGoal(pupil_id, goal_id):
-                store.remove_goal(pupil_id, goal_id)
-            case menu_effects.AcceptSuggestion(pupil_id, suggestion):
-                store.accept_suggestion(pupil_id, suggestion)
-            case menu_effects.RemovePupil(pupil_id):
-                self._run_erasure(partial(store.erase_pupils, [pupil_id]))
-            case menu_effects.StartSchoolYear(kept_pupil_ids):
-                self._run_erasure(partial(store.start_school_year, kept_pupil_ids))
-            case menu_effects.UpdatePreferences(changes):
-                store.update_preferences(**changes)
-            case _:
-                assert_never(effect)
-
-    def _run_erasure(self, erase: Callable[[], bool]) -> None:
+    def _run_erasure(self, command: ErasureCommand) -> None:
         try:
-            outcome = ErasureOutcome.COMPLETE if erase() else ErasureOutcome.INCOMPLETE
+            is_complete = self._store.run_erasure(command)
+            outcome = ErasureOutcome.COMPLETE if is_complete else ErasureOutcome.INCOMPLETE
         except (StoreError, OSError) as error:
             self._faults.log_fault(Component.STORE, f"An erasure did not finish. {error}")
             outcome = ErasureOutcome.FAILED

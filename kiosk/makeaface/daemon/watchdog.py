@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from makeaface.daemon.fault_registry import FaultRegistry
 from makeaface.daemon.systemd import SystemdNotifier
 from makeaface.daemon.worker import Worker
+from makeaface.domain.fault_causes import FaultCause
 from makeaface.errors import KioskError
 
 
@@ -21,7 +22,8 @@ def check_for_stalls(
         error = None
         if worker in stalled_workers:
             error = WorkerError(
-                f"The {worker.component} thread is stalled: the service restarts automatically"
+                f"The {worker.component} thread is stalled: the service restarts automatically",
+                fault_cause=FaultCause.STALLED,
             )
         faults.set_fault(worker.component, error, "thread")
     if not stalled_workers:

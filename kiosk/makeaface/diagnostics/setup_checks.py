@@ -9,14 +9,14 @@ from makeaface.diagnostics import verdicts
 from makeaface.diagnostics.results import run_check
 from makeaface.diagnostics.system_checks import run_system_checks
 from makeaface.domain.checks import CheckResult, CheckStatus, SetupObservations
-from makeaface.domain.faults import Component
+from makeaface.domain.faults import Component, Fault
 
 
 def run_setup_checks(
     data_directory: Path,
     config: Config,
     observations: SetupObservations,
-    faults: Mapping[Component, str],
+    faults: Mapping[Component, Fault],
 ) -> tuple[CheckResult, ...]:
     """Judge `observations`, and check the system. An active fault fails its device's check."""
     pins = config.panel.pins
@@ -35,5 +35,7 @@ def run_setup_checks(
     results |= {name: run_check(name, check) for name, check in checks.items()}
     for component in (Component.CAMERA, Component.PANEL, Component.SCREEN, Component.SOUND):
         if component in faults:
-            results[component] = CheckResult(component.value, CheckStatus.FAILED, faults[component])
+            results[component] = CheckResult(
+                component.value, CheckStatus.FAILED, faults[component].message
+            )
     return (*results.values(), *run_system_checks(config, data_directory))

@@ -16,12 +16,14 @@ from makeaface.diagnostics.results import CheckWarning, run_check
 from makeaface.domain.checks import CheckResult
 from makeaface.errors import KioskError
 from makeaface.ipc.client import send_request
-from makeaface.storage.clock import ClockSource, read_system_clock
-from makeaface.storage.erasure import list_incomplete_erasures
-from makeaface.storage.errors import CorruptStoreError, StoreError
-from makeaface.storage.settings import load_preferences
-from makeaface.storage.store import check_store, has_store, open_for_reading
-from makeaface.storage.store_files import STORE_FILE_NAME
+from makeaface.storage import (
+    ClockSource,
+    Store,
+    StoreError,
+    list_incomplete_erasures,
+    read_system_clock,
+)
+from makeaface.storage.queries.settings import load_preferences
 from makeaface_firmware.board import (
     get_free_megabytes,
     read_temperature_celsius,
@@ -47,8 +49,8 @@ def run_system_checks(config: Config | None, data_directory: Path) -> Iterator[C
 
 def load_active_config(config: Config, data_directory: Path) -> Config:
     """Return `config` with the choices that staff made on the screen, if the store is readable."""
-    if has_store(data_directory):
-        with suppress(StoreError, OSError), open_for_reading(data_directory) as connection:
+    if Store(data_directory).exists():
+        with suppress(StoreError, OSError), Store(data_directory).open_snapshot() as connection:
             return apply_preferences(config, load_preferences(connection))
     return config
 
@@ -78,18 +80,14 @@ def check_models(config: Config) -> str:
 
 
 def check_storage(data_directory: Path) -> str:
-    if not has_store(data_directory):
+    store = Store(data_directory)
+    if not store.exists():
         return f"nothing is stored in {data_directory} yet"
-    try:
-        check_store(data_directory)
-    except CorruptStoreError as error:
-        raise KioskError(
-            f"{error}. Restart the kiosk, which quarantines the file and recovers its readable "
-            "rows, or restore a backup"
-        ) from error
-    if messages := list_incomplete_erasures(data_directory):
-        raise CheckWarning(" ".join(messages))
-    return f"{data_directory / STORE_FILE_NAME} passes the integrity check"
+    store.check_integrity()
+    with store.open_reader() as session:
+        if messages := list_incomplete_erasures(session):
+            raise CheckWarning(" ".join(messages))
+    return f"{store.path} passes the integrity check"
 
 
 def check_clock() -> str:
@@ -97,7 +95,7 @@ def check_clock() -> str:
     if sample.source == ClockSource.NONE:
         raise CheckWarning(
             f"the date ({sample.date}) is unverified: fit a clock battery, "
-            "or confirm the date on the kiosk after each start"
+            "or give the date on the kiosk after each start"
         )
     return f"{sample.date}, kept by the {sample.source.name.lower()}"
 

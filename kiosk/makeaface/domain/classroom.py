@@ -26,7 +26,7 @@ class LastRound:
 
 @dataclass(frozen=True)
 class PupilProgress:
-    """A pupil's figures for a period. `storage.progress.compute_progress` is their only source."""
+    """A pupil's figures for a period. `compute_progress` in `storage` is their only source."""
 
     round_count: int = 0
     total: TrialSummary = field(default_factory=TrialSummary)
@@ -47,9 +47,14 @@ class ClassroomSnapshot:
     settings: Settings = field(default_factory=Settings)  # The class's, which guests also use.
     pupil_settings: Mapping[str, Settings] = field(default_factory=dict)  # By Pupil.id.
     last_round: LastRound | None = None
-    today: datetime.date = datetime.date(2027, 1, 1)  # An estimate unless `is_date_trusted`.
+    today: datetime.date = datetime.date(2027, 1, 1)  # The last known, unless `is_date_trusted`.
     is_date_trusted: bool = False
-    needs_date: bool = False  # Staff must confirm `today` before a pupil plays; a guest may play.
+    is_date_from_network: bool = False  # Staff cannot change it.
+    last_used_date: datetime.date | None = None  # What a date from staff is compared with.
+    needs_date: bool = False  # Staff must give the date before a pupil plays; a guest may play.
+    is_date_overdue: bool = False  # Nor may a guest.
+    has_card_moved: bool = False  # Before a pupil plays, staff must say whether the class is new.
+    is_store_recovered: bool = False  # It was rebuilt, and staff have yet to read so.
     profiles: Mapping[str, PupilProfile] = field(default_factory=dict)  # By Pupil.id.
     due_goals: Mapping[str, tuple[DueGoal, ...]] = field(default_factory=dict)  # By Pupil.id.
     preferences: KioskPreferences = field(default_factory=KioskPreferences)
@@ -59,6 +64,11 @@ class ClassroomSnapshot:
     # By Pupil.id: when the pupil's first assessment expires, if that is within a fortnight.
     expiring_assessments: Mapping[str, datetime.date] = field(default_factory=dict)
     unerased_backups: tuple[str, ...] = ()  # File names of backups that an erasure has not reached.
+
+    @property
+    def needs_staff(self) -> bool:
+        """Whether staff must answer a question before a pupil plays."""
+        return self.needs_date or self.has_card_moved
 
     def get_settings(self, pupil_id: str | None) -> Settings:
         return self.pupil_settings.get(pupil_id or "", self.settings)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
+
+from makeaface.domain.fault_causes import FaultCause
 
 
 class Component(StrEnum):
@@ -25,6 +28,11 @@ class Component(StrEnum):
     @property
     def severity(self) -> "FaultSeverity":
         return FAULT_SEVERITIES[self]
+
+
+class Fault(NamedTuple):
+    message: str  # In English, for the journal and `status`.
+    cause: FaultCause  # For the screen.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""What staff choose on the kiosk's own screen. Unlike settings, these stay with the card."""
+"""What staff choose on the kiosk's own screen. A restore applies them only to a new card."""
 
 from dataclasses import dataclass
 

@@ -4,6 +4,7 @@ import datetime
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from statistics import fmean
 from typing import NamedTuple
 
@@ -82,20 +83,24 @@ ALL_DATES = Period()
 
 
 def summarize_trials(trials: Sequence[Trial]) -> TrialSummary:
-    scores = [trial.best_score for trial in trials if trial.best_score is not None]
-    gains = [trial.best_gain for trial in trials if trial.best_gain is not None]
+    if not trials:
+        return TrialSummary()
+    columns = dict(zip(Trial._fields, zip(*trials, strict=True), strict=True))  # For speed.
+    scores = [score for score in columns["best_score"] if score is not None]
+    gains = [gain for gain in columns["best_gain"] if gain is not None]
     # A guided attempt is judged at BEGINNER, so the pupil's own pass mark is the highest.
     latest_thresholds = [
-        trial.pass_threshold
-        for trial in trials
-        if trial.date == trials[-1].date and trial.pass_threshold is not None
+        threshold
+        for date, threshold in set(zip(columns["date"], columns["pass_threshold"], strict=True))
+        if date == trials[-1].date and threshold is not None
     ]
-    prompt_levels = {trial.prompt_level for trial in trials}
-    passed_levels = [trial.prompt_level for trial in trials if trial.is_passed]
+    prompt_levels = set(columns["prompt_level"])
+    passed_levels = list(compress(columns["prompt_level"], columns["is_passed"]))
+    accepted_trials = list(compress(trials, columns["is_accepted"]))
     return TrialSummary(
         trial_count=len(trials),
         passed_count=len(passed_levels),
-        teacher_passed_count=sum(trial.is_accepted and not trial.is_passed for trial in trials),
+        teacher_passed_count=sum(not trial.is_passed for trial in accepted_trials),
         passed_counts=dict(Counter(filter(None, passed_levels))),
         max_prompt_level=next(
             (level for level in reversed(PromptLevel) if level in prompt_levels), None
@@ -103,6 +108,6 @@ def summarize_trials(trials: Sequence[Trial]) -> TrialSummary:
         mean_score=round(fmean(scores), 2) if scores else None,
         mean_gain=round(fmean(gains), 2) if gains else None,
         pass_threshold=max(latest_thresholds, default=None),
-        accepted_count=sum(trial.is_accepted for trial in trials),
-        rejected_count=sum(trial.is_rejected for trial in trials),
+        accepted_count=len(accepted_trials),
+        rejected_count=sum(columns["is_rejected"]),
     )

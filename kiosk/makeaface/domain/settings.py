@@ -27,7 +27,7 @@ class Theme(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
-    """`storage.settings` maps each field to its stored JSON key."""
+    """`storage.queries.settings` maps each field to its stored JSON key."""
 
     level: Level = Level.USUAL
     cue_count: int = 4  # In a short round: 2 or 4.
@@ -46,3 +46,18 @@ class Settings:
     is_self_paced: bool = False  # "Wait for me": nothing advances without a button press.
     is_repeat_enabled: bool = False  # "Say it again": each instruction is spoken twice.
     volume_percent: int = 100  # One of VOLUME_PERCENTS.
+
+
+def toggle_item(
+    settings: Settings, field_name: str, item: str, is_included: bool
+) -> tuple[str, ...]:
+    """Return the set-valued field `field_name` with or without `item`, in display order.
+
+    A round needs an expression to ask for, so the last one stays.
+    """
+    old_items: tuple[str, ...] = getattr(settings, field_name)
+    items = {*old_items, item} if is_included else set(old_items) - {item}
+    if field_name == "expressions":
+        return tuple(expression for expression in Expression if expression in items) or old_items
+    is_activity = field_name == "allowed_activities"
+    return tuple(sorted(items, key=PUPIL_ACTIVITIES.index if is_activity else str))

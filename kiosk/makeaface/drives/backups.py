@@ -1,4 +1,4 @@
-"""Saves, lists, restores and cleans the backups on a drive."""
+"""Saves, lists, restores and prunes the backups on a drive."""
 
 import datetime
 import secrets
@@ -15,14 +15,15 @@ from makeaface.drives.drive import (
     DriveError,
 )
 from makeaface.drives.job_context import JobContext
-from makeaface.storage import drive_backups
-from makeaface.storage.backup_summary import summarize_backup
-from makeaface.storage.connection import IntegrityCheck, validate_store
-from makeaface.storage.copies import list_copies, unregister_copies
-from makeaface.storage.errors import CorruptStoreError, StoreError
-from makeaface.storage.merge import restore_backup
-from makeaface.storage.schema import APPLICATION_ID
-from makeaface.storage.store import open_for_writing
+from makeaface.storage import (
+    APPLICATION_ID,
+    CorruptStoreError,
+    DriveBackupRegistry,
+    DriveBackupState,
+    StoreError,
+    restore_backup,
+    summarize_backup,
+)
 
 _KEPT_OLD_BACKUP_COUNT = 1
 _APPLICATION_ID_OFFSET = 68  # In an SQLite file's header.
@@ -36,12 +37,12 @@ class DriveBackups:
         self.cleaning_failure: DriveFailure | None = None
         self._drive = drive
         self._context = context
-        self._data_directory = context.data_directory
-        self._states: dict[str, drive_backups.DriveBackupState] = {}  # Own backups, by path.
+        self._registry = DriveBackupRegistry(context.store)
+        self._states: dict[str, DriveBackupState] = {}  # Own backups, by path.
         self._uncleaned_ids: set[str] = set()
         self._deleted_ids: set[str] = set()
 
-    def clean_backups(self) -> None:
+    def prune_backups(self) -> None:
         """Apply erasure and retention to this kiosk's backups, anywhere on the drive."""
         paths = self._drive.list_files()
         for path in paths:
@@ -49,7 +50,7 @@ class DriveBackups:
                 if path.endswith(PARTIAL_SUFFIX):
                     self._delete_partial_file(path, paths)
                 elif self._is_backup(path):
-                    self._clean_backup(path)
+                    self._prune_backup(path)
             except CorruptStoreError:
                 continue  # Its owner is unknown, so it is neither changed nor confirmed.
             except DriveError as error:
@@ -64,12 +65,15 @@ class DriveBackups:
         name = f"{label}-{self._context.today}-{secrets.token_hex(3)}{BACKUP_SUFFIX}"
         path = f"{OWN_DIRECTORY_NAME}/{name}"
         with self._context.stage_file(BACKUP_SUFFIX) as staged_path:
-            backup_id = drive_backups.create_drive_backup(self._data_directory, staged_path, name)
+            state = self._registry.stage_backup(staged_path)
+            # An empty partial file first: a drive that is already gone then leaves no entry.
+            self._drive.write_chunk(path, 0, b"")
+            self._registry.register_backup(state, name)
             try:
                 self._upload_file(path, staged_path)
             except DriveError as error:
                 if error.failure != DriveFailure.IO_ERROR:  # A pulled drive may hold part of it.
-                    self._deleted_ids.add(backup_id)
+                    self._deleted_ids.add(state.backup_id)
                 raise
         self._delete_redundant_backups()
         return path
@@ -91,39 +95,39 @@ class DriveBackups:
         with self._context.stage_file(BACKUP_SUFFIX) as staged_path:
             self._drive.download_file(path, staged_path)
             try:
-                validate_store(staged_path, IntegrityCheck.TABLES)
+                summarize_backup(staged_path)
             except StoreError as error:
                 raise DriveError(DriveFailure.INVALID_BACKUP, str(error)) from error
             name = PurePosixPath(path).name
-            summary = restore_backup(self._data_directory, staged_path, name).summary
+            summary = restore_backup(self._context.store, staged_path, name).summary
         return BackupInfo(path, None, summary.pupil_count, summary.try_count)
 
     def confirm_changes(self) -> None:
         """Update the registry. A backup with a second copy on the drive counts only if both do."""
         for state in self._states.values():
             if state.backup_id not in self._uncleaned_ids:
-                drive_backups.confirm_drive_backup(self._data_directory, state)
+                self._registry.confirm_backup(state)
         remaining_ids = {state.backup_id for state in self._states.values()} | self._uncleaned_ids
         for backup_id in self._deleted_ids - remaining_ids:
-            drive_backups.unregister_drive_backup(self._data_directory, backup_id)
+            self._registry.unregister_backup(backup_id)
 
     def _is_backup(self, path: str) -> bool:
         if not path.lower().endswith(BACKUP_SUFFIX):
             return False
         return self._drive.read_chunk(path, _APPLICATION_ID_OFFSET, 4) == APPLICATION_ID.to_bytes(4)
 
-    def _clean_backup(self, path: str) -> None:
+    def _prune_backup(self, path: str) -> None:
         with self._context.stage_file(BACKUP_SUFFIX) as staged_path:
             self._drive.download_file(path, staged_path)
-            state = drive_backups.clean_drive_backup(self._data_directory, staged_path)
-            if state.needs_write_back:
+            state = self._registry.prune_backup(staged_path)
+            if state and state.needs_write_back:
                 try:
                     self._upload_file(path, staged_path)
                 except DriveError:
                     self._uncleaned_ids.add(state.backup_id)
                     raise
                 self.cleaned_count += 1
-        if state.is_own:
+        if state:
             self._states[path] = state
 
     def _delete_partial_file(self, path: str, all_paths: list[str]) -> None:
@@ -131,9 +135,7 @@ class DriveBackups:
         self._drive.delete_file(path)
         name = PurePosixPath(path.removesuffix(PARTIAL_SUFFIX)).name
         if not any(PurePosixPath(other_path).name == name for other_path in all_paths):
-            with open_for_writing(self._data_directory) as connection:
-                copies = list_copies(connection, self._data_directory)
-            self._deleted_ids |= {copy.backup_id for copy in copies if copy.drive_file_name == name}
+            self._deleted_ids |= self._registry.find_backup_ids(name)
 
     def _delete_redundant_backups(self) -> None:
         """A backup that was moved out of the kiosk's directory is an archive, and stays."""
@@ -165,12 +167,3 @@ class DriveBackups:
     def _upload_file(self, path: str, staged_path: Path) -> None:
         with staged_path.open("rb") as stream:
             self._drive.upload_file(path, stream)
-
-
-def unregister_unerased_backups(data_directory: Path) -> None:
-    """Unregister every backup outside the data directory that an erasure has not reached."""
-    with open_for_writing(data_directory) as connection:
-        copies = list_copies(connection, data_directory)
-        unregister_copies(
-            connection, [copy for copy in copies if copy.pending_erasure and not copy.subdirectory]
-        )

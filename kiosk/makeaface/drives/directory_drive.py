@@ -25,6 +25,7 @@ from makeaface.drives.drive import (
     DriveError,
     FileInfo,
 )
+from makeaface.files import overwrite_with_zeros
 
 MAX_ENTRY_COUNT = 50_000
 MAX_DEPTH = 8
@@ -82,7 +83,7 @@ class DirectoryDrive(Drive):
             os.replace(partial_name, name, src_dir_fd=parent, dst_dir_fd=parent)
             os.fsync(parent)
             if old_stream and os.fstat(old_stream.fileno()).st_nlink == 0:
-                _overwrite_with_zeros(old_stream)
+                overwrite_with_zeros(old_stream)
 
     def delete_file(self, path: str) -> None:
         with self._open_parent(path, is_writing=True) as (parent, name):
@@ -159,14 +160,6 @@ def _open_file(parent: int, name: str, flags: int = os.O_RDONLY) -> Iterator[Bin
 def _shred_file(parent: int, name: str) -> None:
     with _open_file(parent, name, os.O_RDWR) as stream:
         if os.fstat(stream.fileno()).st_nlink == 1:  # Otherwise another file shares the blocks.
-            _overwrite_with_zeros(stream)
+            overwrite_with_zeros(stream)
     os.unlink(name, dir_fd=parent)
     os.fsync(parent)
-
-
-def _overwrite_with_zeros(stream: BinaryIO) -> None:
-    size_bytes = os.fstat(stream.fileno()).st_size
-    for offset in range(0, size_bytes, CHUNK_BYTES):
-        stream.write(bytes(min(CHUNK_BYTES, size_bytes - offset)))
-    stream.flush()
-    os.fsync(stream.fileno())

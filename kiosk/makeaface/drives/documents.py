@@ -12,9 +12,8 @@ from makeaface.drives.support_file import create_support_text
 from makeaface.reports.code_sheet import render_code_sheet
 from makeaface.reports.home_sheet import render_home_sheet
 from makeaface.reports.practice_log import render_class_log, render_pupil_log
-from makeaface.storage.export import ANSWERS, TRIES, write_csv
-from makeaface.storage.pupils import list_active_pupils, list_pupils
-from makeaface.storage.store import open_for_reading
+from makeaface.storage.queries.export import ANSWERS, TRIES, write_csv
+from makeaface.storage.queries.pupils import list_active_pupils, list_pupils
 
 
 def save_reports(drive: Drive, context: JobContext, pupil_ids: Collection[str]) -> str:
@@ -22,7 +21,7 @@ def save_reports(drive: Drive, context: JobContext, pupil_ids: Collection[str]) 
     language = context.config.language
     translate = context.translate_file_text
     pages = {}
-    with open_for_reading(context.data_directory) as connection:
+    with context.store.open_snapshot() as connection:
         all_pupils = list_pupils(connection)
         labels = build_pupil_labels(all_pupils)
         if pupil_ids:
@@ -51,7 +50,7 @@ def save_scores(drive: Drive, context: JobContext) -> str:
     for table in (TRIES, ANSWERS):
         with context.stage_file(".csv") as staged_path:
             with (
-                open_for_reading(context.data_directory) as connection,
+                context.store.open_snapshot() as connection,
                 staged_path.open("w", encoding="utf-8", newline="") as text_stream,
             ):
                 write_csv(connection, text_stream, table=table)
@@ -61,7 +60,7 @@ def save_scores(drive: Drive, context: JobContext) -> str:
 
 
 def save_code_sheet(drive: Drive, context: JobContext) -> str:
-    with open_for_reading(context.data_directory) as connection:
+    with context.store.open_snapshot() as connection:
         codes = [pupil.code for pupil in list_active_pupils(connection)]
     if not codes:
         raise DriveError(DriveFailure.NO_PUPILS)

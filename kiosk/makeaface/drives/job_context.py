@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from makeaface.config.schema import Config
+from makeaface.files import PRIVATE_DIRECTORY_MODE
 from makeaface.locales import load_translator
 from makeaface.paths import APPLIANCE_DATA_DIRECTORY, get_socket_path
-from makeaface.storage.store_files import PRIVATE_DIRECTORY_MODE, shred_database
+from makeaface.storage import Store, shred_database
 
 HELPER_SOCKET_PATH = Path("/run/makeaface-drive.sock")
 _STAGING_DIRECTORY_NAME = "staging"
@@ -40,6 +41,10 @@ class JobContext:
     @property
     def data_directory(self) -> Path:
         return self.paths.data_directory
+
+    @property
+    def store(self) -> Store:
+        return Store(self.data_directory)
 
     def translate_file_text(self, name: str, **values: object) -> str:
         return load_translator(self.config.language)(f"drive_file.{name}", **values)

@@ -11,15 +11,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from makeaface import story_library
 from makeaface.domain.drives import DriveFailure, DriveJob, DriveResult, DriveTask
-from makeaface.drives import documents, story_library
-from makeaface.drives.backups import DriveBackups, unregister_unerased_backups
+from makeaface.drives import documents
+from makeaface.drives.backups import DriveBackups
 from makeaface.drives.directory_drive import DirectoryDrive
 from makeaface.drives.drive import Drive, DriveError
 from makeaface.drives.job_context import JobContext
 from makeaface.drives.remote_drive import RemoteDrive
 from makeaface.drives.story_files import save_example_files
 from makeaface.errors import REPORTED_ERRORS
+from makeaface.storage import DriveBackupRegistry, remove_library_items
 
 
 def run_job(job: DriveJob, context: JobContext) -> DriveResult:
@@ -27,7 +29,7 @@ def run_job(job: DriveJob, context: JobContext) -> DriveResult:
     paths = context.paths
     try:
         if not job.task.requires_drive:
-            _run_local_task(job, context.data_directory)
+            _run_local_task(job, context)
             return DriveResult(job)
         if paths.output_directory:
             result = run_on_drive(job, context, DirectoryDrive(paths.output_directory))
@@ -42,7 +44,7 @@ def run_on_drive(job: DriveJob, context: JobContext, drive: Drive) -> DriveResul
     backups = DriveBackups(drive, context)
     try:
         if job.task != DriveTask.RESTORE_BACKUP:
-            backups.clean_backups()
+            backups.prune_backups()
         result = _run_task(job, context, drive, backups)
     except REPORTED_ERRORS as error:
         result = _create_failed_result(job, error)
@@ -87,26 +89,29 @@ def _run_task(
         case DriveTask.RESTORE_BACKUP:
             backup = backups.restore_backup(job.backup_path)
             with suppress(DriveError):  # A new card recognizes its backups only from here on.
-                backups.clean_backups()
+                backups.prune_backups()
             return DriveResult(job, backups=(backup,))
         case _:
             # Deferred: only this task needs the image, audio and spreadsheet decoders.
             from makeaface.drives.story_import import import_stories
 
-            return import_stories(job, drive, context)
+            result = import_stories(job, drive, context)
+            backups.prune_backups()  # A reworded story has replaced its earlier wording.
+            return result
     with suppress(DriveError):  # The requested file is saved even if the example does not fit.
         save_example_files(drive, context)
     return DriveResult(job, saved_path=saved_path)
 
 
-def _run_local_task(job: DriveJob, data_directory: Path) -> None:
-    match job.task:
-        case DriveTask.REMOVE_STORIES:
-            story_library.remove_stories(data_directory, job.story_ids)
-        case DriveTask.REMOVE_VOICE:
-            story_library.remove_voice(data_directory)
-        case DriveTask.FORGET_BACKUPS:
-            unregister_unerased_backups(data_directory)
+def _run_local_task(job: DriveJob, context: JobContext) -> None:
+    if job.task == DriveTask.FORGET_BACKUPS:
+        DriveBackupRegistry(context.store).forget_unerased_backups()
+        return
+    names = list(job.story_ids)
+    if job.task == DriveTask.REMOVE_VOICE:
+        names = story_library.list_prompt_names(context.data_directory)
+    with context.store.open_writer() as session:
+        remove_library_items(session, names)
 
 
 def _create_failed_result(job: DriveJob, error: Exception) -> DriveResult:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
+from makeaface import story_library
 from makeaface.domain.drives import (
     DriveFailure,
     DriveJob,
@@ -13,7 +14,7 @@ from makeaface.domain.drives import (
     ImportProblemKind,
 )
 from makeaface.domain.stories import CustomStoryContent, Story
-from makeaface.drives import story_library, story_spreadsheet
+from makeaface.drives import story_spreadsheet
 from makeaface.drives.drive import Drive, DriveError
 from makeaface.drives.import_errors import ImportItemError, normalize_whitespace
 from makeaface.drives.job_context import JobContext
@@ -25,6 +26,7 @@ from makeaface.drives.story_media import (
     read_duration_seconds,
 )
 from makeaface.locales import LANGUAGES, load_translator
+from makeaface.storage import remove_library_items
 from makeaface_models.image_io import IMAGE_SUFFIXES
 
 MAX_STORY_COUNT = 200
@@ -77,6 +79,9 @@ class _StoryImporter:
             stories = self._stories
         finally:
             story_library.save_stories(self._data_directory, list(stories.values()))
+        if replaced_ids := self._old_stories.keys() - stories.keys():
+            with self._context.store.open_writer() as session:
+                remove_library_items(session, replaced_ids)
         return len(self._imported_ids)
 
     def import_prompts(self) -> int:

@@ -1,14 +1,10 @@
-"""The outputs of `machine.step`: side effects that the daemon executes.
-
-The daemon responds to every effect that changes the store with a `ClassroomLoaded` event.
-"""
+"""The outputs of `machine.step`: side effects that the daemon executes."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from makeaface.domain.records import TryRecord
+from makeaface.domain.store_commands import StoreCommand
 from makeaface.game.menu.effects import MenuEffect
-from makeaface.game.record_effects import RecordEffect
 
 
 @dataclass(frozen=True)
@@ -25,21 +21,6 @@ class StopAudio:
     pass
 
 
-@dataclass(frozen=True)
-class SaveTry:
-    record: TryRecord
-
-
-@dataclass(frozen=True)
-class OverrideTry:
-    """Sets `is_accepted` and clears `is_rejected` on a saved try: "That counts"."""
-
-    round_id: str
-    cue_number: int
-    attempt_number: int
-
-
 AudioEffect = PlayPrompt | StopAudio
-StorageEffect = SaveTry | OverrideTry | RecordEffect
-Effect = AudioEffect | StorageEffect | MenuEffect
+Effect = AudioEffect | StoreCommand | MenuEffect
 Effects = tuple[Effect, ...]

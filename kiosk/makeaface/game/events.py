@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from makeaface.domain.classroom import ClassroomSnapshot
+from makeaface.domain.fault_causes import FaultCause
 from makeaface.domain.faults import Component
 from makeaface.domain.stories import Story
 from makeaface.game.menu.events import MenuEvent
@@ -52,7 +53,8 @@ class FaultRaised:
     """Ignored unless `component.severity.is_shown_in_game`."""
 
     component: Component
-    message: str  # Displayed to staff, below the translated advice.
+    message: str
+    cause: FaultCause = FaultCause.OTHER
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from makeaface.domain.classroom import ClassroomSnapshot
-from makeaface.domain.faults import Component
+from makeaface.domain.faults import Component, Fault
 from makeaface.game import (
     pause,
     players,
@@ -29,8 +29,9 @@ from makeaface.game.events import (
     StopRound,
 )
 from makeaface.game.menu import navigation
-from makeaface.game.menu.date_page import PendingAction, create_date_page
+from makeaface.game.menu.moved_card_page import create_question_page
 from makeaface.game.menu.pupil_grid import get_grid_column_count
+from makeaface.game.menu.question_page import PendingAction
 from makeaface.game.menu.scene import MenuResult, MenuScene
 from makeaface.game.menu.staff_code_pages import lock_kiosk, open_staff_page
 from makeaface.game.prompts import Speech, get_speech
@@ -119,10 +120,10 @@ def _handle_event(state: GameState, event: Event, now: float) -> StepResult:
             return _start_round(state, ACTIVITIES[activity_name], now), ()
         case StopRound():
             return _abort_round(state, now)
-        case FaultRaised(component, message) if component.severity.is_shown_in_game:
-            return _handle_fault(state, component, message, now)
+        case FaultRaised(component, message, cause) if component.severity.is_shown_in_game:
+            return _handle_fault(state, component, Fault(message, cause), now)
         case FaultCleared(component) if component in state.faults:
-            faults = {key: message for key, message in state.faults.items() if key != component}
+            faults = {key: fault for key, fault in state.faults.items() if key != component}
             return replace(state, faults=faults), ()
         case ClassroomLoaded(classroom) if classroom != state.classroom:
             return _replace_classroom(state, classroom), ()
@@ -176,8 +177,8 @@ def _handle_idle_press(state: GameState, button: Button, now: float) -> GameStat
         return _start_round(state, activity, now)
     if button == Button.NEXT:
         pupil = players.get_next_pupil(state)
-        if pupil and state.classroom.needs_date:
-            return _request_date(state, PendingAction(pupil), now)
+        if pupil and state.classroom.needs_staff:
+            return _ask_staff(state, PendingAction(pupil), now)
         hold = ButtonHold(button, now + ROW_REPEAT_SECONDS)
         selection = scene if isinstance(scene, PupilSelectionScene) else PupilSelectionScene()
         return replace(players.select_player(state, pupil), scene=selection, hold=hold)
@@ -189,15 +190,15 @@ def _handle_idle_press(state: GameState, button: Button, now: float) -> GameStat
         opens_home = not isinstance(scene, PupilSelectionScene)
         hold = ButtonHold(button, now + MENU_HOLD_SECONDS, opens_home=opens_home)
         state = replace(state, hold=hold)
-        if state.should_ask_date and isinstance(scene, IdleScene):
-            return open_staff_page(state, create_date_page(state), now)
+        if state.should_ask_staff and isinstance(scene, IdleScene):
+            return open_staff_page(state, create_question_page(state), now)
     return replace(state, scene=IdleScene())
 
 
-def _request_date(state: GameState, action: PendingAction, now: float) -> GameState:
-    """Ask for the date first. The guest is selected meanwhile, and stays so on cancellation."""
+def _ask_staff(state: GameState, action: PendingAction, now: float) -> GameState:
+    """The guest is selected meanwhile, and stays so if the question is cancelled."""
     state = replace(players.select_player(state, None), hold=None, last_press_time=now)
-    return open_staff_page(state, create_date_page(state, pending_action=action), now)
+    return open_staff_page(state, create_question_page(state, action), now)
 
 
 def _handle_long_press(state: GameState, hold: ButtonHold, now: float) -> GameState:
@@ -231,9 +232,9 @@ def _handle_timeout(state: GameState, now: float) -> StepResult:
     return replace(players.release_player(state), plan_progress=None), ()
 
 
-def _handle_fault(state: GameState, component: Component, message: str, now: float) -> StepResult:
-    if state.faults.get(component) != message:
-        state = replace(state, faults={**state.faults, component: message})
+def _handle_fault(state: GameState, component: Component, fault: Fault, now: float) -> StepResult:
+    if state.faults.get(component) != fault:
+        state = replace(state, faults={**state.faults, component: fault})
     uses_camera = isinstance(state.scene, RoundScene) and state.scene.round.activity.uses_camera
     if component.severity.aborts_round and uses_camera:
         return _abort_round(state, now)
@@ -245,8 +246,8 @@ def _start_round(state: GameState, activity: Activity, now: float) -> GameState:
         return replace(state, scene=IdleScene())
     if players.is_player_unknown(state):
         return players.ask_for_player(state, activity.name)
-    if state.selected_pupil and state.classroom.needs_date:
-        return _request_date(state, PendingAction(state.selected_pupil, activity.name), now)
+    if state.selected_pupil and state.classroom.needs_staff:
+        return _ask_staff(state, PendingAction(state.selected_pupil, activity.name), now)
     return replace(
         players.select_player(state, None),
         scene=round_machine.start_round(state, activity, now),

@@ -18,8 +18,8 @@ def release_player(state: GameState) -> GameState:
 
 
 def is_player_unknown(state: GameState) -> bool:
-    """Return whether to ask who is playing. Without a date, only the guest can be."""
-    return state.unconfirmed_pupil in state.classroom.pupils and not state.classroom.needs_date
+    """Return whether to ask who is playing. Until staff answer, only the guest can be."""
+    return state.unconfirmed_pupil in state.classroom.pupils and not state.classroom.needs_staff
 
 
 def ask_for_player(state: GameState, activity_name: str | None = None) -> GameState:

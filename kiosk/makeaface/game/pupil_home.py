@@ -6,9 +6,9 @@ from makeaface.domain.avatars import AVATARS
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import Pupil
 from makeaface.domain.settings import PUPIL_ACTIVITIES
+from makeaface.domain.store_commands import AwardSticker, UpdateProfile
 from makeaface.game.effects import Effects
 from makeaface.game.menu.scene import MenuResult
-from makeaface.game.record_effects import SaveProfile
 from makeaface.game.round import Round
 from makeaface.game.state import (
     AvatarChoiceScene,
@@ -64,8 +64,9 @@ def handle_press(state: GameState, scene: HomeScene, button: Button) -> MenuResu
             return MenuResult(replace(state, scene=AvatarChoiceScene((index + 1) % len(AVATARS))))
         case AvatarChoiceScene(index), Button.OK:
             profile = replace(state.player_profile, avatar=list(AVATARS)[index])
-            state, effects = _save_profile(state, state.selected_pupil, profile)
-            return MenuResult(replace(state, scene=IdleScene()), effects)
+            pupil = state.selected_pupil
+            state = replace(_show_profile(state, pupil, profile), scene=IdleScene())
+            return MenuResult(state, (UpdateProfile(pupil.id, profile.avatar),) if pupil else ())
     return MenuResult(replace(state, scene=IdleScene()))
 
 
@@ -78,7 +79,12 @@ def record_round(state: GameState, round_: Round) -> tuple[GameState, Effects]:
     step_count += get_planned_activity(player_state) == round_.activity.name
     progress = PlanProgress(round_.pupil, step_count) if step_count else None
     state = replace(state, plan_progress=progress)
-    return _save_profile(state, round_.pupil, round_.profile)
+    effects: Effects = ()
+    if pupil := round_.pupil:
+        effects = (AwardSticker(pupil.id, round_.id),)
+        if round_.profile.map_position != player_state.player_profile.map_position:
+            effects += (UpdateProfile(pupil.id, map_position=round_.profile.map_position),)
+    return _show_profile(state, pupil, round_.profile), effects
 
 
 def _activate_option(state: GameState, option: str) -> MenuResult:
@@ -90,11 +96,9 @@ def _activate_option(state: GameState, option: str) -> MenuResult:
     return MenuResult(state, activity_name=option)
 
 
-def _save_profile(
-    state: GameState, pupil: Pupil | None, profile: PupilProfile
-) -> tuple[GameState, Effects]:
+def _show_profile(state: GameState, pupil: Pupil | None, profile: PupilProfile) -> GameState:
     """Apply `profile` without waiting for the store's snapshot. The guest's is never stored."""
     if pupil is None:
-        return replace(state, guest_profile=profile), ()
-    classroom = replace(state.classroom, profiles={**state.classroom.profiles, pupil.id: profile})
-    return replace(state, classroom=classroom), (SaveProfile(pupil.id, profile),)
+        return replace(state, guest_profile=profile)
+    profiles = {**state.classroom.profiles, pupil.id: profile}
+    return replace(state, classroom=replace(state.classroom, profiles=profiles))

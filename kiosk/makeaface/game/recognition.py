@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from makeaface.domain.records import QuestionType, RecognitionAnswer
+from makeaface.domain.store_commands import SaveAnswer
 from makeaface.game.phases import QuestionPhase
-from makeaface.game.record_effects import SaveAnswer
 from makeaface.game.round_flow import Transition, enter_phase
 from makeaface.game.state import RoundScene
 from makeaface_models.expressions import Expression

@@ -11,8 +11,9 @@ from dataclasses import replace
 from typing import assert_never
 
 from makeaface.domain.records import Outcome, PromptLevel
+from makeaface.domain.store_commands import SaveTry
 from makeaface.game import prompting, try_scoring
-from makeaface.game.effects import Effects, SaveTry
+from makeaface.game.effects import Effects
 from makeaface.game.phases import (
     BaselinePhase,
     ClosingPhase,

@@ -5,10 +5,10 @@ from random import Random
 
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.records import Outcome, generate_id
+from makeaface.domain.store_commands import OverrideTry, RejectTry, SaveTry
 from makeaface.game import pause, prompting, recognition, round_flow, timing, try_scoring
 from makeaface.game.activities import Activity
 from makeaface.game.cues import CueContext
-from makeaface.game.effects import OverrideTry, SaveTry
 from makeaface.game.phases import (
     ClosingPhase,
     FramingPhase,
@@ -19,7 +19,6 @@ from makeaface.game.phases import (
     ScoringPhase,
     WarmupPhase,
 )
-from makeaface.game.record_effects import RejectTry
 from makeaface.game.round import Round
 from makeaface.game.round_actions import ANSWER_BUTTONS, Action, get_actions, get_decidable_try
 from makeaface.game.round_flow import Transition, advance_phase, end_round, end_try, enter_phase

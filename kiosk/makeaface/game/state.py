@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.classroom import ClassroomSnapshot
-from makeaface.domain.faults import Component
+from makeaface.domain.faults import Component, Fault
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import PICTURE_CODES, Pupil
 from makeaface.domain.settings import Settings
@@ -124,7 +124,7 @@ class GameState:
     press_times: Mapping[Button, float] = field(default_factory=dict)  # Of the buttons still down.
     hold: ButtonHold | None = None
     staff_access: StaffAccess = field(default_factory=StaffAccess)
-    faults: Mapping[Component, str] = field(default_factory=dict)  # The values are messages.
+    faults: Mapping[Component, Fault] = field(default_factory=dict)
 
     @property
     def player_settings(self) -> Settings:
@@ -164,12 +164,13 @@ class GameState:
 
     @property
     def can_start_round(self) -> bool:
-        return not any(component.severity.blocks_start for component in self.faults)
+        is_blocked = any(component.severity.blocks_start for component in self.faults)
+        return not is_blocked and not self.classroom.is_date_overdue
 
     @property
-    def should_ask_date(self) -> bool:
-        """Whether the idle screen asks staff for the date, and OK opens the date page."""
-        return self.classroom.needs_date and not self.is_fault_screen_shown
+    def should_ask_staff(self) -> bool:
+        """Whether the idle screen has a question for staff, which OK opens."""
+        return self.classroom.needs_staff and not self.is_fault_screen_shown
 
     @property
     def is_fault_screen_shown(self) -> bool:

@@ -4,8 +4,8 @@ import sqlite3
 
 from makeaface.domain.pupils import Pupil
 from makeaface.reports.html import load_report_translator, render_page
-from makeaface.storage.goals import load_goal_statuses
-from makeaface.storage.settings import load_settings
+from makeaface.storage.queries.goals import load_goal_statuses
+from makeaface.storage.queries.settings import load_settings
 from makeaface_models.expressions import Expression
 from makeaface_models.hints import get_guided_hints
 

@@ -16,9 +16,9 @@ from makeaface.reports.statistics import (
     compute_statistics,
 )
 from makeaface.reports.summary import Summary, build_summary, format_period
-from makeaface.storage.clock_state import load_clock_state
-from makeaface.storage.progress import compute_progress
-from makeaface.storage.pupils import list_pupils
+from makeaface.storage.queries.goals import load_last_date
+from makeaface.storage.queries.progress import compute_progress
+from makeaface.storage.queries.pupils import list_pupils
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def load_report_progress(
     connection: sqlite3.Connection, pupil: Pupil, period: Period
 ) -> PupilProgress:
     """Treat the kiosk's latest date as today, so that goals stand as they do on its screen."""
-    today = load_clock_state(connection).last_trusted_date
+    today = load_last_date(connection)
     return compute_progress(connection, pupil.id, period, today=today)
 
 

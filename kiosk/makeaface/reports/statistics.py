@@ -9,8 +9,12 @@ from itertools import pairwise
 
 from makeaface.domain.progress import Period
 from makeaface.domain.records import UNSEEN_OUTCOMES, Outcome
-from makeaface.storage.progress import build_period_condition
-from makeaface.storage.trials import load_trial_rounds, select_trials
+from makeaface.storage.queries.statistics import (
+    GroupKey,
+    count_rounds,
+    count_special_tries,
+    sum_trials,
+)
 
 MIN_PUPIL_COUNT = 5
 MIN_GUEST_ROUND_COUNT = 20
@@ -27,7 +31,6 @@ class Cohort:
 
 PUPIL_COHORT = Cohort("pupils", MIN_PUPIL_COUNT)
 GUEST_COHORT = Cohort("guests", MIN_GUEST_ROUND_COUNT)
-_KEY_COLUMN = "target || ' ' || task || ' ' || model"  # Fewer columns make fewer Python objects.
 
 
 @dataclass(slots=True)
@@ -144,65 +147,33 @@ class PracticeStatistics:
         return bins
 
 
-# By date, then by the value of _KEY_COLUMN.
-_Aggregates = defaultdict[str, defaultdict[str, ScoreAggregate]]
-
-
 def compute_statistics(connection: sqlite3.Connection, period: Period) -> list[PracticeStatistics]:
-    """Return the statistics of PUPIL_COHORT and of GUEST_COHORT, from one pass over the trials."""
-    condition, parameters = build_period_condition("undone = 0", [], period)
-    pupil_aggregates = _Aggregates(lambda: defaultdict(ScoreAggregate))
-    guest_aggregates = _Aggregates(lambda: defaultdict(ScoreAggregate))
-    rounds = {
-        number: (pupil_aggregates[date], pupil_id, MIN_PUPIL_COUNT)
-        if pupil_id
-        else (guest_aggregates[date], number, MIN_GUEST_ROUND_COUNT)
-        for number, (date, _, pupil_id) in load_trial_rounds(
-            connection, condition, parameters
-        ).items()
-    }
-    for number, score, key in select_trials(connection, _KEY_COLUMN):
-        if score is not None and number in rounds:
-            day_aggregates, member, min_member_count = rounds[number]
-            aggregate = day_aggregates[key]
-            aggregate.scored_count += 1
-            aggregate.score_sum += score
-            if len(aggregate.members) < min_member_count:
-                aggregate.members.add(member)
-    rows = connection.execute(
-        f"""SELECT pupil IS NULL, date, {_KEY_COLUMN}, outcome, counts, activity = 'charades'
-        FROM tries CROSS JOIN rounds ON round = number
-        WHERE (score IS NULL OR counts) AND NOT try_undone AND {condition}""",
-        parameters,
-    )
-    for is_guest, date, key, outcome, is_accepted, is_charades in rows:
-        aggregate = (guest_aggregates if is_guest else pupil_aggregates)[date][key]
+    """Return the statistics of PUPIL_COHORT and of GUEST_COHORT."""
+    aggregates = defaultdict[GroupKey, ScoreAggregate](ScoreAggregate)
+    for key, scored_count, score_sum, members in sum_trials(connection, period):
+        aggregates[key] = aggregate = ScoreAggregate(scored_count, score_sum)
+        min_member_count = (GUEST_COHORT if key.is_guest else PUPIL_COHORT).min_member_count
+        for member in members:
+            aggregate.members.add(member)
+            if len(aggregate.members) == min_member_count:
+                break
+    for key, outcome, is_charades, count, accepted_count in count_special_tries(connection, period):
+        aggregate = aggregates[key]
         if is_charades:
-            aggregate.charades_point_count += is_accepted
+            aggregate.charades_point_count += accepted_count
             continue
-        aggregate.override_count += is_accepted
+        aggregate.override_count += accepted_count
         if outcome != Outcome.SCORED:
-            aggregate.unscored_counts[outcome] += 1
-    pupil_count, pupil_round_count, guest_round_count, untrusted_dates = connection.execute(
-        f"""SELECT count(DISTINCT pupil), count(pupil), count(*) - count(pupil),
-            coalesce(group_concat(DISTINCT iif(date_trusted, NULL, date)), '')
-        FROM rounds NOT INDEXED WHERE {condition}""",
-        parameters,
-    ).fetchone()
-    pupil_days = _build_days(pupil_aggregates, untrusted_dates)
-    guest_days = _build_days(guest_aggregates, untrusted_dates)
+            aggregate.unscored_counts[outcome] += count
+    counts = count_rounds(connection, period)
+    days: list[dict[tuple[str, str], DayStatistics]] = [{}, {}]  # Indexed by `is_guest`.
+    for key in sorted(aggregates, key=lambda key: key.date):
+        day = DayStatistics(key.date, key.date not in counts.untrusted_dates, key.model, {})
+        day = days[key.is_guest].setdefault((key.date, key.model), day)
+        day.aggregates[key.target, key.task] = aggregates[key]
+    pupil_days, guest_days = (list(cohort_days.values()) for cohort_days in days)
+    guest_count = counts.guest_round_count
     return [
-        PracticeStatistics(PUPIL_COHORT, pupil_count, pupil_round_count, pupil_days),
-        PracticeStatistics(GUEST_COHORT, guest_round_count, guest_round_count, guest_days),
+        PracticeStatistics(PUPIL_COHORT, counts.pupil_count, counts.pupil_round_count, pupil_days),
+        PracticeStatistics(GUEST_COHORT, guest_count, guest_count, guest_days),
     ]
-
-
-def _build_days(aggregates: _Aggregates, untrusted_dates: str) -> list[DayStatistics]:
-    days: dict[tuple[str, str], DayStatistics] = {}
-    for date in sorted(aggregates):
-        for key, aggregate in aggregates[date].items():
-            target, task, model = key.split(" ", 2)
-            if (date, model) not in days:
-                days[date, model] = DayStatistics(date, date not in untrusted_dates, model, {})
-            days[date, model].aggregates[target, task] = aggregate
-    return list(days.values())

@@ -14,12 +14,12 @@ from makeaface.daemon.systemd import SystemdNotifier
 from makeaface.domain.face_rig import FaceRig
 from makeaface.domain.records import RecognitionAnswer, TryRecord
 from makeaface.domain.settings import Settings
+from makeaface.domain.store_commands import UpdateSettings
 from makeaface.errors import KioskError
 from makeaface.game.events import ButtonPressed, ButtonReleased, StartRound
-from makeaface.game.menu.effects import ChangeSettings
 from makeaface.game.state import GameState, RoundScene, SummaryScene
 from makeaface.simulation import autoplayer
-from makeaface.storage.buffered_store import BufferedStore
+from makeaface.storage import BufferedStore
 from makeaface_firmware.camera.base import Camera, Frame
 from makeaface_firmware.camera.playback import PlaybackCamera, VideoFileCamera
 from makeaface_firmware.display import Display
@@ -50,7 +50,9 @@ class RoundRunner:
         data_directory: Path | None = None,
         on_iteration: IterationCallback | None = None,
     ) -> None:
-        create_store = partial(BufferedStore, data_directory, config.retention_days)
+        create_store = partial(
+            BufferedStore, data_directory, config.retention_days, is_date_required=False
+        )
         self.controller = KioskController(
             config, devices, create_store, event_loop, SystemdNotifier()
         )
@@ -90,7 +92,7 @@ class RoundRunner:
         """
         with self.controller as controller:
             if settings:
-                controller.storage.apply_effect(ChangeSettings(None, settings))
+                controller.storage.apply_effect(UpdateSettings(None, vars(settings)))
                 self._run_until(lambda: self.state.classroom.settings == settings)
             self._run_for(lead_in_seconds)
             self._run_until(lambda: controller.is_running)

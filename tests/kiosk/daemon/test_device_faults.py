@@ -7,12 +7,14 @@ import pytest
 from makeaface.daemon.fault_history import load_fault_history
 from makeaface.daemon.worker import DEFAULT_STALL_TIMEOUT_SECONDS
 from makeaface.domain.settings import Settings
+from makeaface.domain.store_commands import UpdateSettings
 from makeaface.errors import KioskError
-from makeaface.storage.buffered_store import BufferedStore
+from makeaface.storage import BufferedStore
 from makeaface_firmware.controls import Button, ButtonEdge, LedState
 from makeaface_firmware.errors import DeviceError
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.paths import EXPRESSION_MODEL_PATH
+from tests.support.storage import add_pupil
 
 
 def test_camera_missing_at_start_is_reported_and_recovers(kiosk):
@@ -190,6 +192,8 @@ def test_key_held_while_screen_disconnects_is_released(kiosk):
 
 def test_scorer_without_expression_of_one_pupil_is_fault(kiosk):
     with BufferedStore(kiosk.data_directory) as store:
-        store.change_settings(store.add_pupil().id, Settings(expressions=(Expression.SCARED,)))
+        store.submit_command(
+            UpdateSettings(add_pupil(store).id, vars(Settings(expressions=(Expression.SCARED,))))
+        )
     kiosk.pipeline.scorer.expressions = DEFAULT_EXPRESSIONS
     assert "does not know scared" in kiosk.start().run_for(1.5).status_text

@@ -10,8 +10,9 @@ import pytest
 
 from makeaface.art.synthetic_pupil import SyntheticPupil
 from makeaface.domain.settings import Settings
-from makeaface.storage.buffered_store import BufferedStore
-from makeaface.storage.store_files import RESERVE_FILE_NAME
+from makeaface.domain.store_commands import UpdateSettings
+from makeaface.storage import BufferedStore
+from makeaface.storage.database.files import RESERVE_FILE_NAME
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
 from tests.support.daemon import run_daemon, send_presses, wait_for_status, write_fake_config
@@ -50,7 +51,7 @@ def test_round_writes_only_store_and_opens_no_ip_socket(tmp_path):
     data_directory = tmp_path / "data"
     with BufferedStore(data_directory) as store:
         settings = Settings(cue_count=2, expressions=(Expression.HAPPY,), wait_seconds=5)
-        store.change_settings(None, settings)
+        store.submit_command(UpdateSettings(None, vars(settings)))
     trace_path = tmp_path / "trace"
     trace_filter = f"trace=socket,?open,openat,{CREATE_CALLS},{WRITE_CALLS}"
     strace_argv = ["strace", "-f", "-y", "--seccomp-bpf", "-e", trace_filter, "-o", trace_path]

@@ -5,8 +5,9 @@ import pytest
 from makeaface.daemon.request_handler import RequestHandler
 from makeaface.ipc.protocol import RequestError
 from makeaface.ipc.server import Request
-from makeaface.storage.buffered_store import BufferedStore
+from makeaface.storage import BufferedStore
 from makeaface_firmware.controls import Button
+from tests.support.storage import add_pupil
 
 
 @pytest.fixture
@@ -88,6 +89,6 @@ def test_incomplete_request_is_rejected(request_sender, request_type):
 def test_store_lease_release_reloads_classroom_immediately(kiosk, handler, request_sender):
     lease_request = request_sender("lease", resource="store")
     with BufferedStore(kiosk.data_directory) as store:
-        pupil = store.add_pupil()
+        pupil = add_pupil(store)
     handler.on_request_finished(lease_request)
     assert kiosk.run_for(0.1).state.classroom.pupils == (pupil,)

@@ -10,10 +10,10 @@ from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.game.menu.events import ErasureOutcome
 from makeaface.game.menu.navigation import get_entries
 from makeaface.game.menu.staff_code_pages import StaffCodePage
-from makeaface.storage.clock import ClockSource
-from makeaface.storage.use_days import RUN_LENGTH
+from makeaface.storage import ClockSource
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
+from tests.support.game import choose_date
 from tests.support.menu import STAFF_CODE
 
 FIRST_DAY = datetime.date(2027, 9, 6)
@@ -69,7 +69,10 @@ def get_pupil_ids(kiosk):
 
 
 def start_day(kiosk, day_number):
-    return kiosk.restart(FIRST_DAY + datetime.timedelta(day_number))
+    date = FIRST_DAY + datetime.timedelta(day_number)
+    if kiosk.restart(date).state.classroom.needs_date:  # After more than three weeks.
+        choose_date(enter_code(kiosk.press_buttons(Button.OK)), date)
+    return kiosk
 
 
 @pytest.mark.slow
@@ -131,7 +134,9 @@ def test_school_year_with_buttons_alone(kiosk):
     kiosk.select_entries("drive.title", "drive_task.list_backups")
     wait_for_drive(kiosk)
     wait_for_drive(kiosk.press_buttons(Button.OK).confirm_by_holding())
-    assert close_menu(kiosk).state.classroom.pupils == (learner, leaver)
+    if close_menu(kiosk).state.classroom.has_card_moved:  # Unless the directory's inode is reused.
+        kiosk.press_buttons(Button.OK).select_entries("moved.same_class")
+    assert kiosk.state.classroom.pupils == (learner, leaver)
     assert kiosk.stored_tries == saved_tries
 
     # February: the first assessment is about to expire. Compare it with a second one.
@@ -143,8 +148,8 @@ def test_school_year_with_buttons_alone(kiosk):
     dates = [result.date for result in kiosk.state.scene.progress.assessments]
     assert dates == [FIRST_DAY, FIRST_DAY + datetime.timedelta(170)]
 
-    # July: last autumn's rounds expire, once enough days of use have confirmed the date.
-    for day_number in range(300, 300 + RUN_LENGTH):
+    # July: last autumn's rounds expire, once two days of use have confirmed the date.
+    for day_number in (300, 301):
         start_day(kiosk, day_number)
     play_round(kiosk, leaver)
     assert min(record.date for record in kiosk.stored_tries) == dates[1]

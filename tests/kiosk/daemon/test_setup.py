@@ -19,7 +19,7 @@ from makeaface_firmware.controls import Button
 from makeaface_firmware.sound_outputs import SoundOutput, SoundOutputKind
 from makeaface_firmware.speaker import FakeSpeaker
 from tests.support.daemon import DaemonHarness
-from tests.support.game import STAFF_CODE
+from tests.support.game import STAFF_CODE, choose_date
 
 OUTPUTS = [
     SoundOutput("hdmi:CARD=vc4hdmi0", SoundOutputKind.HDMI, "HDMI 0"),
@@ -60,7 +60,8 @@ def start_kiosk(tmp_path, monkeypatch, speakers):
 
 
 def open_camera_page(kiosk):
-    return kiosk.select_entries("language.fr", "date.right", "setup.mains_60").run_for(2)
+    choose_date(kiosk.select_entries("language.fr"), kiosk.start_date)
+    return kiosk.select_entries("setup.mains_60").run_for(2)
 
 
 def get_results(kiosk):

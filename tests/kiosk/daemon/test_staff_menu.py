@@ -8,13 +8,11 @@ from makeaface.cli import main
 from makeaface.domain.preferences import KioskPreferences
 from makeaface.game.menu.events import ErasureOutcome
 from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage, StaffCodeLockoutPage
-from makeaface.storage.buffered_store import BufferedStore
-from makeaface.storage.clock import ClockSource
-from makeaface.storage.errors import StoreError
-from makeaface.storage.rounds import load_last_round
-from makeaface.storage.store import open_for_reading
+from makeaface.storage import BufferedStore, ClockSource, Store, StoreError
+from makeaface.storage.queries.rounds import load_last_round
 from makeaface_firmware.controls import Button
 from tests.support.daemon import START_DATE
+from tests.support.game import choose_date
 from tests.support.menu import INCORRECT_CODE, PUPIL_PAGE, STAFF_CODE
 
 
@@ -35,12 +33,12 @@ def load_stored_classroom(kiosk):
 
 
 def load_stored_last_round(kiosk):
-    with open_for_reading(kiosk.data_directory) as connection:
+    with Store(kiosk.data_directory).open_snapshot() as connection:
         return load_last_round(connection)
 
 
 def read_undone_flags(kiosk):
-    with open_for_reading(kiosk.data_directory) as connection:
+    with Store(kiosk.data_directory).open_snapshot() as connection:
         return [bool(row[0]) for row in connection.execute("SELECT undone FROM rounds")]
 
 
@@ -102,9 +100,8 @@ def test_set_date_dates_later_tries(kiosk, clock_source):
         kiosk.press_buttons(Button.OK)
     else:
         kiosk.open_menu("page.kiosk", "page.date")
-    expected_date = kiosk.state.scene.date + datetime.timedelta(days=1)
-    assert expected_date != START_DATE
-    kiosk.select_entries("date.day_later", "date.right").press_buttons(Button.BREAK)
+    expected_date = START_DATE + datetime.timedelta(days=2)
+    choose_date(kiosk, expected_date).press_buttons(Button.BREAK)
     record = kiosk.run_for(6).run_until_second_try().stored_tries[0]
     assert (record.date, record.is_date_trusted) == (expected_date, True)
     assert not kiosk.state.classroom.needs_date
@@ -157,7 +154,7 @@ def test_failed_erasure_is_reported_and_keeps_pupil(kiosk, monkeypatch):
         raise StoreError("the disk is full")
 
     pupil = add_pupil(kiosk.start())
-    monkeypatch.setattr(BufferedStore, "erase_pupils", raise_error)
+    monkeypatch.setattr(BufferedStore, "run_erasure", raise_error)
     kiosk.open_menu(*PUPIL_PAGE, "page.remove").press_buttons(*STAFF_CODE * 2)
     kiosk.select_entries("removal.remove").confirm_by_holding()
     assert kiosk.state.scene.outcome == ErasureOutcome.FAILED

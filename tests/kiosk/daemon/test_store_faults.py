@@ -1,14 +1,26 @@
 """After a store fault the kiosk reports the cause, and no try or setting is lost silently."""
 
+import math
+import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 from makeaface.daemon.fault_history import append_fault_history, load_fault_history
-from makeaface.storage.buffered_store import BufferedStore
-from makeaface.storage.errors import StoreError
-from makeaface.storage.store_files import STORE_FILE_NAME
+from makeaface.domain.fault_causes import FaultCause
+from makeaface.domain.faults import Component
+from makeaface.domain.settings import Settings
+from makeaface.game.menu.events import ErasureOutcome
+from makeaface.game.menu.staff_access import StaffAccess
+from makeaface.storage import BufferedStore, ClockSource, StoreError
+from makeaface.storage.buffering import buffered_store
+from makeaface.storage.database.files import STORE_FILE_NAME
+from makeaface.storage.database.locking import lock_data_directory
 from makeaface_firmware.controls import Button
-from tests.support.storage import simulate_full_disk
+from tests.support.daemon import START_DATE
+from tests.support.game import STAFF_CODE
+from tests.support.screens import get_texts
+from tests.support.storage import create_classroom, simulate_full_disk
 
 
 def raise_store_error(*args):
@@ -37,7 +49,7 @@ def test_shutdown_on_full_disk_logs_unsaved_try_count(kiosk, journal):
 
 def test_shutdown_after_storage_thread_crash_logs_unsaved_try_count(kiosk, journal, monkeypatch):
     kiosk.start().run_until_second_try()
-    monkeypatch.setattr(BufferedStore, "add_try", None)
+    monkeypatch.setattr(BufferedStore, "submit_command", None)
     kiosk.stop()
     assert journal.messages[-1].endswith("Tries not saved: 1")
 
@@ -67,8 +79,60 @@ def test_corrupt_store_is_recovered_and_recorded_in_history(kiosk):
     kiosk.data_directory.mkdir()
     (kiosk.data_directory / STORE_FILE_NAME).write_bytes(b"noise" * 2000)
     (kiosk.data_directory / "faults.json").write_bytes(b'[{"date": ')
-    assert kiosk.start().run_for(1).status_text == "Ready"
+    assert kiosk.start().run_for(1).status_text.startswith("Ready. The store was rebuilt")
+    assert any("repaired its records" in text for text in get_texts(kiosk))
+    assert (
+        kiosk.open_menu("recovery.title", "menu.done").press_buttons(Button.BREAK).status_text
+        == "Ready"
+    )
     assert [entry["part"] for entry in load_fault_history(kiosk.data_directory)] == ["store"]
+
+
+def test_two_settings_and_two_rounds_count_while_command_holds_lock(kiosk, monkeypatch):
+    monkeypatch.setattr(buffered_store, "_LOCK_TIMEOUT_SECONDS", 0.001)
+    kiosk.start().open_menu("page.add", "menu.add_this").press_buttons(Button.BREAK)
+    with lock_data_directory(kiosk.data_directory):
+        kiosk.press_buttons(Button.NEXT)
+        for _ in range(2):
+            kiosk.run_until_second_try().press_buttons(Button.BREAK, Button.NEXT)
+        kiosk.open_menu("page.settings", "page.pace", "setting.is_sound_enabled")
+        kiosk.select_entries("setting.is_self_paced", *["setting.wait_seconds"] * 2)
+    classroom = kiosk.restart().state.classroom
+    assert classroom.settings == Settings(
+        is_sound_enabled=False, is_self_paced=True, wait_seconds=20
+    )
+    assert [profile.sticker_count for profile in classroom.profiles.values()] == [2]
+
+
+def test_start_while_command_holds_lock_shows_that_cause(kiosk, monkeypatch):
+    for name in ("_LOCK_TIMEOUT_SECONDS", "_LONG_LOCK_TIMEOUT_SECONDS"):
+        monkeypatch.setattr(buffered_store, name, 0.001)
+    create_classroom(kiosk.data_directory)
+    with lock_data_directory(kiosk.data_directory):
+        assert kiosk.start().state.faults[Component.STORE].cause == FaultCause.STORE_BUSY
+
+
+def test_child_cannot_set_date_and_nothing_is_deleted(kiosk):
+    kiosk.start().open_menu("page.choose_staff_code").press_buttons(*STAFF_CODE * 2, Button.BREAK)
+    kiosk.run_until_second_try().press_buttons(Button.BREAK, Button.NEXT)
+    kiosk.clock_source = ClockSource.NONE
+    kiosk.restart().press_buttons(*([Button.NEXT] * 4 + [Button.OK]) * 2)
+    for _ in range(7):  # Staff accept whatever OK proposes.
+        kiosk.restart().run_for(1)
+        kiosk.controller.state = replace(kiosk.state, staff_access=StaffAccess(math.inf))
+        classroom = kiosk.press_buttons(*[Button.OK] * 4).state.classroom
+        assert (classroom.needs_date, classroom.today) == (True, START_DATE)
+    assert classroom.is_date_overdue and len(kiosk.stored_tries) == 2
+
+
+def test_copied_card_becomes_new_class_with_buttons_alone(kiosk, tmp_path):
+    create_classroom(tmp_path / "original")
+    shutil.copytree(tmp_path / "original", kiosk.data_directory)
+    kiosk.clock_source = ClockSource.NETWORK
+    assert "card has moved" in kiosk.start().status_text
+    kiosk.press_buttons(Button.OK).select_entries("moved.new_class").press_buttons(*STAFF_CODE * 2)
+    assert kiosk.confirm_by_holding().state.scene.outcome == ErasureOutcome.COMPLETE
+    assert (kiosk.restart().status_text, kiosk.state.classroom.pupils) == ("Ready", ())
 
 
 def test_store_with_newer_schema_is_not_modified(kiosk):

@@ -9,7 +9,6 @@ from makeaface.domain.drives import DriveFailure, DriveJob, DriveTask
 from makeaface.drives.directory_drive import DirectoryDrive
 from makeaface.drives.drive import DriveError
 from makeaface.drives.jobs import run_on_drive
-from makeaface.storage.erasure import erase_all, erase_pupil, list_incomplete_erasures
 from tests.support.drives import DriveHarness
 from tests.support.storage import (
     FakeClock,
@@ -20,7 +19,9 @@ from tests.support.storage import (
     list_leaf_pages,
     open_store,
     play_round,
+    read_incomplete_erasures,
     read_stored_tries,
+    run_command,
 )
 
 
@@ -41,8 +42,16 @@ def run_with_failure(drive, task, failure, *method_names):
     return run_on_drive(DriveJob(task), drive.context, failing_drive)
 
 
+def erase_pupil(data_directory, pupil_id):
+    run_command(data_directory, "erase", "--pupil", pupil_id)
+
+
+def erase_all(data_directory):
+    run_command(data_directory, "erase", "--all")
+
+
 def is_erasure_complete(drive):
-    return not list_incomplete_erasures(drive.data_directory)
+    return not read_incomplete_erasures(drive.data_directory)
 
 
 def test_backup_restores_onto_new_card_and_is_cleaned_from_there(drive, pupils, tmp_path):
@@ -114,10 +123,17 @@ def test_clean_copy_does_not_confirm_unclean_copy(drive, pupils):
     assert not is_erasure_complete(drive)
 
 
-def test_backup_that_did_not_fit_is_not_awaited(drive, pupils):
-    result = run_with_failure(drive, DriveTask.SAVE_BACKUP, DriveFailure.FULL, "write_chunk")
+@pytest.mark.parametrize(
+    ("failure", "method_names"),
+    [
+        (DriveFailure.FULL, ["write_chunk"]),
+        (DriveFailure.IO_ERROR, ["write_chunk", "close"]),  # Pulled before the first write.
+    ],
+)
+def test_backup_that_never_reached_drive_is_not_awaited(drive, pupils, failure, method_names):
+    result = run_with_failure(drive, DriveTask.SAVE_BACKUP, failure, *method_names)
     erase_pupil(drive.data_directory, pupils[0].id)
-    assert (result.failure, is_erasure_complete(drive)) == (DriveFailure.FULL, True)
+    assert (result.failure, is_erasure_complete(drive)) == (failure, True)
     assert find_files_containing("blue fox", drive.data_directory) == []
 
 

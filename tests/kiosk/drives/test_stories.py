@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from makeaface.domain.drives import DriveFailure, DriveTask
 from makeaface.drives import story_import
-from makeaface.drives.story_library import get_voice_directory, load_stories
 from makeaface.drives.story_spreadsheet import read_story_rows
+from makeaface.story_library import get_voice_directory, load_stories
 from tests.support.drives import (
     HEADER,
     DriveHarness,

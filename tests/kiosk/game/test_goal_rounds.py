@@ -7,8 +7,8 @@ import pytest
 from makeaface.domain.goals import Goal
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface.domain.settings import Settings
+from makeaface.domain.store_commands import SaveTry, SetGoal, UpdateSettings
 from makeaface.game.events import ClassroomLoaded
-from makeaface.game.menu.effects import SetGoal
 from makeaface.game.state import SummaryScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
@@ -17,7 +17,7 @@ from tests.support import screens
 from tests.support.game import GameHarness
 from tests.support.menu import PUPIL_PAGE, load_progress
 from tests.support.school_year import play_trial
-from tests.support.storage import FakeClock, open_store
+from tests.support.storage import FakeClock, add_pupil, open_store
 
 HAPPY, SAD, ANGRY, CALM = Expression.HAPPY, Expression.SAD, Expression.ANGRY, Expression.NEUTRAL
 
@@ -28,8 +28,8 @@ class Classroom:
     def __init__(self, **settings):
         self.clock = FakeClock()
         self.store = open_store(None, self.clock)
-        self.pupil_id = self.store.add_pupil().id
-        self.store.change_settings(self.pupil_id, Settings(**settings))
+        self.pupil_id = add_pupil(self.store).id
+        self.store.submit_command(UpdateSettings(self.pupil_id, vars(Settings(**settings))))
 
     def create_game(self):
         game = GameHarness(fps=4, session_seed=str(self.clock.date))
@@ -39,7 +39,7 @@ class Classroom:
         game = self.create_game().open_menu(*PUPIL_PAGE, "page.goals")
         load_progress(game, self.store.load_progress(self.pupil_id))
         (effect,) = game.select_entries("page.new_goal", "goal.save").get_effects(SetGoal)
-        self.store.set_goal(self.pupil_id, effect.goal)
+        self.store.submit_command(SetGoal(self.pupil_id, effect.goal))
         return effect.goal
 
     def start_round(self, button=Button.REQUEST):
@@ -51,7 +51,7 @@ class Classroom:
     def play_round(self):
         game = self.start_round().run_until(SummaryScene)
         for record in game.saved_tries:
-            self.store.add_try(record)
+            self.store.submit_command(SaveTry(record))
         return game
 
 
@@ -89,13 +89,13 @@ def test_goal_round_leaves_out_faces_that_pupil_cannot_do():
     classroom = Classroom()
     for target, score in ((HAPPY, 9.0), (ANGRY, 0.0), (CALM, 0.0)):
         play_trial(classroom.store, classroom.pupil_id, [score], target=target)
-    classroom.store.set_goal(classroom.pupil_id, Goal(SAD))
+    classroom.store.submit_command(SetGoal(classroom.pupil_id, Goal(SAD)))
     assert set(classroom.list_targets()) == {SAD, HAPPY}
 
 
 def test_round_asks_only_for_trials_that_are_still_due_in_its_task():
     classroom = Classroom()
-    classroom.store.set_goal(classroom.pupil_id, Goal(SAD, TaskType.IMITATE))
+    classroom.store.submit_command(SetGoal(classroom.pupil_id, Goal(SAD, TaskType.IMITATE)))
     for _ in range(2):
         play_trial(classroom.store, classroom.pupil_id, [9.0], target=SAD, task=TaskType.IMITATE)
     assert classroom.list_targets(Button.IMITATE).count(SAD) == 3
@@ -104,5 +104,5 @@ def test_round_asks_only_for_trials_that_are_still_due_in_its_task():
 
 def test_face_that_is_switched_off_is_not_asked_for_its_goal():
     classroom = Classroom(expressions=(HAPPY, CALM))
-    classroom.store.set_goal(classroom.pupil_id, Goal(SAD))
+    classroom.store.submit_command(SetGoal(classroom.pupil_id, Goal(SAD)))
     assert set(classroom.list_targets()) == {HAPPY, CALM}

@@ -5,10 +5,10 @@ import pytest
 from makeaface.art.illustrations import render_sticker
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.settings import Settings, Theme
+from makeaface.domain.store_commands import AwardSticker, UpdateProfile
 from makeaface.domain.stories import STICKERS
 from makeaface.game.machine import SUMMARY_SECONDS
 from makeaface.game.phases import MirrorPhase, ScoringPhase
-from makeaface.game.record_effects import SaveProfile
 from makeaface.game.state import AvatarChoiceScene, ChoiceScene, IdleScene, SummaryScene
 from makeaface_firmware.controls import Button
 from tests.support import screens
@@ -38,23 +38,21 @@ def test_each_round_earns_one_sticker_whatever_the_score(pose):
     for sticker_name in STICKERS[:2]:
         game.press_buttons(Button.REQUEST).run_until(SummaryScene, pose)
         assert screens.get_image_keys(game, render_sticker) == [sticker_name]
-    assert game.get_effects(SaveProfile) == [
-        SaveProfile(PUPILS[1].id, PupilProfile(sticker_count=count)) for count in (1, 2)
-    ]
+    assert game.stored_classroom.profiles == {PUPILS[1].id: PupilProfile(sticker_count=2)}
 
 
 def test_round_that_nobody_played_and_guest_round_store_no_profile():
     game = select_pupil().press_buttons(Button.REQUEST).run_for(10, hide_face)
     game.press_buttons(Button.BREAK, Button.NEXT).advance_time(SUMMARY_SECONDS)
     assert game.press_buttons(Button.NEXT, Button.NEXT, Button.OK).state.selected_pupil is None
-    assert not finish_mirror(game.start_round("mirror")).get_effects(SaveProfile)
+    assert not finish_mirror(game.start_round("mirror")).get_effects(AwardSticker | UpdateProfile)
 
 
 def test_chosen_avatar_is_saved_and_imitated():
     game = select_pupil(allowed_activities=()).press_buttons(Button.OK, Button.OK)
     assert isinstance(game.scene, AvatarChoiceScene)
     game.press_buttons(Button.NEXT, Button.OK)
-    assert game.get_effects(SaveProfile) == [SaveProfile(PUPILS[1].id, PupilProfile("zara"))]
+    assert game.stored_classroom.profiles == {PUPILS[1].id: PupilProfile("zara")}
     game.press_buttons(Button.IMITATE).run_until(ScoringPhase)
     assert [name for name, _ in screens.get_avatars(game)] == ["zara"]
 

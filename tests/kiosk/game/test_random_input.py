@@ -7,13 +7,12 @@ import pytest
 from makeaface.domain.classroom import LastRound
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import PUPIL_ACTIVITIES
+from makeaface.domain.store_commands import AwardSticker, OverrideTry, RejectTry, SaveAnswer
 from makeaface.game import selectors
 from makeaface.game.activities import ACTIVITIES
-from makeaface.game.effects import OverrideTry
 from makeaface.game.events import ButtonPressed, ButtonReleased
 from makeaface.game.menu.scene import MenuScene
 from makeaface.game.phases import ScoringPhase
-from makeaface.game.record_effects import RejectTry, SaveAnswer, SaveProfile
 from makeaface.game.state import IdleScene, PausedScene, RoundScene
 from makeaface.locales import load_translator
 from makeaface.ui.canvas import Canvas
@@ -90,12 +89,10 @@ def test_random_input_saves_every_try_opens_no_menu_and_returns_to_idle(seed):
         if isinstance(effect, OverrideTry | RejectTry)
     }
     assert len(saved_keys) == len(set(saved_keys)) and started_keys | overrides <= set(saved_keys)
-    answers = [effect.answer for effect in game.get_effects(SaveAnswer)]
+    answers = [effect.record for effect in game.get_effects(SaveAnswer)]
     assert len({(answer.round_id, answer.question_number) for answer in answers}) == len(answers)
-    sticker_counts = {}
-    for effect in game.get_effects(SaveProfile):
-        assert effect.profile.sticker_count - sticker_counts.get(effect.pupil_id, 0) in (0, 1)
-        sticker_counts[effect.pupil_id] = effect.profile.sticker_count
+    sticker_round_ids = [effect.round_id for effect in game.get_effects(AwardSticker)]
+    assert len(sticker_round_ids) == len(set(sticker_round_ids))
     assert set(game.played_prompts) <= set(ENGLISH.spoken)
 
 

@@ -2,10 +2,10 @@ import pytest
 
 from makeaface.domain.faults import Component
 from makeaface.domain.records import QuestionType
+from makeaface.domain.store_commands import SaveAnswer
 from makeaface.game import selectors
 from makeaface.game.events import FaultRaised
 from makeaface.game.phases import QuestionPhase
-from makeaface.game.record_effects import SaveAnswer
 from makeaface.game.round_actions import ANSWER_BUTTONS
 from makeaface.game.state import SummaryScene
 from makeaface.simulation.autoplayer import get_scripted_button
@@ -21,7 +21,7 @@ def start_question(**options):
 
 
 def get_answers(game):
-    return [effect.answer for effect in game.get_effects(SaveAnswer)]
+    return [effect.record for effect in game.get_effects(SaveAnswer)]
 
 
 def test_round_uses_no_camera_and_stores_answers_but_no_tries():

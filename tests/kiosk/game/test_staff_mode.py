@@ -8,18 +8,25 @@ from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import PUPIL_ACTIVITIES
+from makeaface.domain.store_commands import (
+    AwardSticker,
+    OverrideTry,
+    SaveAnswer,
+    SaveTry,
+    SetDate,
+    UpdatePreferences,
+    UpdateProfile,
+)
 from makeaface.game.activities import ACTIVITIES
-from makeaface.game.effects import AudioEffect, OverrideTry, SaveTry
+from makeaface.game.effects import AudioEffect
 from makeaface.game.events import ClassroomLoaded, FaultRaised
 from makeaface.game.machine import MENU_HOLD_SECONDS
 from makeaface.game.menu.date_page import DatePage
-from makeaface.game.menu.effects import SetDate, UpdatePreferences
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.scene import MenuScene
 from makeaface.game.menu.staff_access import STAFF_CODE_LENGTH, STAFF_MODE_SECONDS
 from makeaface.game.menu.staff_code_pages import EnterStaffCodePage, StaffCodeUnreadablePage
 from makeaface.game.phases import ResultPhase, ScoringPhase
-from makeaface.game.record_effects import SaveAnswer, SaveProfile
 from makeaface.game.state import IdleScene, RoundScene, SummaryScene
 from makeaface.locales import load_translator
 from makeaface.ui.canvas import Canvas
@@ -30,6 +37,7 @@ from makeaface_models.expressions import Expression
 from tests.support.game import (
     STAFF_CODE,
     GameHarness,
+    choose_date,
     hide_face,
     pose_neutral,
     pose_other,
@@ -58,7 +66,7 @@ def is_allowed_without_code(effect):
             return not record.is_accepted and not record.is_rejected
         case UpdatePreferences(changes):
             return set(changes) == {"staff_code_failure_count"}
-    return isinstance(effect, AudioEffect | SaveAnswer | SaveProfile)
+    return isinstance(effect, AudioEffect | SaveAnswer | AwardSticker | UpdateProfile)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +79,7 @@ def test_random_presses_without_code_change_no_setting_date_or_decision(seed):
         prompt_level=rng.choice(list(PromptLevel)),
         allowed_activities=PUPIL_ACTIVITIES,
         is_self_paced=rng.random() < 0.3,
-    ).load_classroom(needs_date=seed % 3 == 0)
+    ).load_classroom(needs_date=seed % 3 == 0, has_card_moved=seed % 4 == 0)
     game.start_round(list(ACTIVITIES)[seed % len(ACTIVITIES)])
     weights = [rng.choice([1, 4]) for _ in Button]
     recent_buttons = ()
@@ -153,7 +161,7 @@ def test_date_needs_code(button):
     game = create_locked_game().load_classroom(needs_date=True).press_buttons(button)
     assert isinstance(game.scene, EnterStaffCodePage)
     assert isinstance(game.press_buttons(*STAFF_CODE).scene, DatePage)
-    assert game.press_buttons(Button.OK).get_effects(SetDate)
+    assert choose_date(game, game.state.classroom.today).get_effects(SetDate)
 
 
 def test_code_page_for_date_closes_when_clock_supplies_date():

@@ -7,11 +7,11 @@ import pytest
 
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.records import PromptLevel
+from makeaface.domain.store_commands import UpdateProfile
 from makeaface.domain.stories import CHAPTERS, STORIES, CustomStoryContent, Story, StorySet
 from makeaface.game.effects import PlayPrompt
 from makeaface.game.events import CustomStoriesLoaded
 from makeaface.game.phases import ResultPhase, ScoringPhase, StoryPhase
-from makeaface.game.record_effects import SaveProfile
 from makeaface.game.state import SummaryScene
 from makeaface.locales import load_translator
 from makeaface.ui.renderer import Renderer
@@ -82,7 +82,7 @@ def test_rounds_play_each_chapter_in_order_and_then_restart(story_set):
 def test_round_ended_early_resumes_at_unfinished_story():
     game = start_story().run_until(ResultPhase).run_until(StoryPhase)
     game.press_buttons(Button.BREAK, Button.NEXT)
-    assert game.get_effects(SaveProfile)[-1].profile.map_position == BALLOON_POSITION
+    assert game.get_effects(UpdateProfile)[-1].map_position == BALLOON_POSITION
     assert get_story_ids(game.start_round("story"))[0] == "balloon"
 
 

@@ -3,9 +3,8 @@
 import pytest
 
 from makeaface.domain.records import Outcome, PromptLevel
-from makeaface.game.effects import OverrideTry
+from makeaface.domain.store_commands import OverrideTry, RejectTry
 from makeaface.game.phases import ClosingPhase, FramingPhase, ResultPhase, ScoringPhase
-from makeaface.game.record_effects import RejectTry
 from makeaface.game.state import SummaryScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression

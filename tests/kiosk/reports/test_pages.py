@@ -13,15 +13,28 @@ from makeaface.commands.dates import parse_date
 from makeaface.domain.goals import Goal
 from makeaface.domain.records import Outcome, TaskType
 from makeaface.domain.settings import Settings
+from makeaface.domain.store_commands import (
+    OverrideTry,
+    SaveAnswer,
+    SaveTry,
+    SetGoal,
+    SetRoundUndone,
+    UpdateSettings,
+)
 from makeaface.reports.home_sheet import render_home_sheet
 from makeaface.reports.html import REPORT_LOCALES_DIRECTORY
 from makeaface.reports.practice_log import render_pupil_log
-from makeaface.storage.buffered_store import BufferedStore
-from makeaface.storage.clock import ClockSource
+from makeaface.storage import BufferedStore, ClockSource
 from makeaface_models.expressions import Expression
 from tests.support.cli import run_cli
 from tests.support.school_year import make_answer, play_assessment, play_term, play_trial
-from tests.support.storage import FakeClock, create_classroom, make_try_record, play_round
+from tests.support.storage import (
+    FakeClock,
+    add_pupil,
+    create_classroom,
+    make_try_record,
+    play_round,
+)
 
 
 def render_html(data_directory, *argv):
@@ -41,15 +54,25 @@ def load_json(data_directory, *argv):
 def test_pupil_log_contains_only_that_pupils_trials(tmp_path):
     clock = FakeClock()
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        fox_id = store.add_pupil().id
-        cat_id = store.add_pupil().id
-        store.add_try(make_try_record(pupil_id=fox_id, score=4.0, is_accepted=True))
-        store.add_try(make_try_record(pupil_id=fox_id, outcome=Outcome.TOO_FAR))
-        store.add_try(make_try_record(pupil_id=fox_id, score=9.0, task=TaskType.IMITATE))
-        store.set_round_undone(play_round(store, fox_id), True)
+        fox_id = add_pupil(store).id
+        cat_id = add_pupil(store).id
+        store.submit_command(SaveTry(make_try_record(pupil_id=fox_id, score=4.0, is_accepted=True)))
+        store.submit_command(SaveTry(make_try_record(pupil_id=fox_id, outcome=Outcome.TOO_FAR)))
+        store.submit_command(
+            SaveTry(
+                make_try_record(pupil_id=fox_id, score=9.0, task=TaskType.IMITATE, is_passed=True)
+            )
+        )
+        store.submit_command(SetRoundUndone(play_round(store, fox_id), True))
         play_round(store, cat_id)
         clock.advance(days=7)
-        store.add_try(make_try_record(pupil_id=fox_id, score=6.0, model="<script>b</script>"))
+        store.submit_command(
+            SaveTry(
+                make_try_record(
+                    pupil_id=fox_id, score=6.0, pass_threshold=8.0, model="<script>b</script>"
+                )
+            )
+        )
     html = render_html(tmp_path, "report", "--pupil", "BLUE_FOX")
     text = extract_text(html)
     assert "Name 4 rounds 3 trials 1 passed 1 counted by the teacher How" in text
@@ -64,7 +87,7 @@ def test_pupil_log_contains_only_that_pupils_trials(tmp_path):
 def test_report_shows_improvement_by_best_attempt_as_screen_does(tmp_path):
     clock = FakeClock()
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        pupil_id = store.add_pupil().id
+        pupil_id = add_pupil(store).id
         play_trial(store, pupil_id, [4, 4, 4])
         clock.advance(days=7)
         play_trial(store, pupil_id, [1, 2, 8.5])
@@ -82,9 +105,9 @@ def test_report_shows_improvement_by_best_attempt_as_screen_does(tmp_path):
 
 def test_report_keeps_charades_points_and_answers_apart_from_scores(tmp_path):
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
-        for pupil_id in [store.add_pupil().id for _ in range(5)]:
+        for pupil_id in [add_pupil(store).id for _ in range(5)]:
             play_round(store, pupil_id, activity="charades", is_accepted=True, score=0.0)
-            store.add_answer(make_answer(pupil_id=pupil_id))
+            store.submit_command(SaveAnswer(make_answer(pupil_id=pupil_id)))
     text = extract_text(render_html(tmp_path, "report", "--pupil", "blue fox"))
     assert "1 of 1 faces recognised 4 charades points" in text
     class_text = extract_text(render_html(tmp_path, "report"))
@@ -93,9 +116,9 @@ def test_report_keeps_charades_points_and_answers_apart_from_scores(tmp_path):
 
 
 def test_report_shows_first_and_latest_assessment_side_by_side(tmp_path):
-    clock = FakeClock()
+    clock = FakeClock(source=ClockSource.NETWORK)
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        pupil_id = store.add_pupil().id
+        pupil_id = add_pupil(store).id
         for score in (2.0, 4.0, 6.0):
             play_trial(store, pupil_id, [9.9], activity="assessment")  # A false start.
             play_assessment(store, pupil_id, lambda _, score=score: score)
@@ -108,7 +131,7 @@ def test_report_shows_first_and_latest_assessment_side_by_side(tmp_path):
 def test_report_shows_gain_only_while_scores_are_low(tmp_path):
     clock = FakeClock()
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        pupil_id = store.add_pupil().id
+        pupil_id = add_pupil(store).id
         for gain in (0.2, 1.4):
             play_trial(store, pupil_id, [0.1], target=Expression.SAD, baseline_gain=gain)
             play_trial(store, pupil_id, [9.0], baseline_gain=3.3)
@@ -120,7 +143,7 @@ def test_report_shows_gain_only_while_scores_are_low(tmp_path):
 def test_report_period_limits_figures_and_is_printed(tmp_path):
     clock = FakeClock()
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        pupil_id = store.add_pupil().id
+        pupil_id = add_pupil(store).id
         for score in (1, 2, 3, 4):
             play_trial(store, pupil_id, [score])
             clock.advance(days=1)
@@ -166,9 +189,11 @@ def test_parse_date_rejects_ambiguous_or_invalid_text(text):
 def test_report_json_keys_are_documented_and_goals_match_page(tmp_path):
     clock = FakeClock()
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        pupil_id = store.add_pupil().id
-        store.set_goal(pupil_id, Goal(Expression.HAPPY, min_trial_count=1, day_count=1))
-        store.set_goal(pupil_id, Goal(Expression.SAD, min_trial_count=1))
+        pupil_id = add_pupil(store).id
+        store.submit_command(
+            SetGoal(pupil_id, Goal(Expression.HAPPY, min_trial_count=1, day_count=1))
+        )
+        store.submit_command(SetGoal(pupil_id, Goal(Expression.SAD, min_trial_count=1)))
         play_assessment(store, pupil_id, lambda _: 9.0)
     text = extract_text(render_html(tmp_path, "report", "--pupil", "blue fox"))
     assert re.search(
@@ -188,9 +213,11 @@ def test_report_json_keys_are_documented_and_goals_match_page(tmp_path):
 
 def test_home_sheet_lists_pupils_faces_and_no_code(tmp_path):
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
-        pupil_id = store.add_pupil().id
-        store.change_settings(pupil_id, Settings(expressions=(Expression.HAPPY,)))
-        store.set_goal(pupil_id, Goal(Expression.SURPRISED))
+        pupil_id = add_pupil(store).id
+        store.submit_command(
+            UpdateSettings(pupil_id, vars(Settings(expressions=(Expression.HAPPY,))))
+        )
+        store.submit_command(SetGoal(pupil_id, Goal(Expression.SURPRISED)))
     html = render_html(tmp_path, "report", "--pupil", "blue fox", "--home-sheet")
     assert re.findall("<h4>(.*?)</h4>", html) == [
         "happy",
@@ -229,7 +256,7 @@ def test_fullest_report_prints_on_two_pages_and_home_sheet_on_one(tmp_path, pape
 
 def test_pupil_log_without_rounds_says_so(tmp_path):
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
-        store.add_pupil()
+        add_pupil(store)
     html = render_html(tmp_path, "report", "--pupil", "blue fox")
     assert "No rounds have been played yet." in html
     assert "<table" not in html
@@ -250,13 +277,17 @@ def test_class_log_below_minimum_group_size_withholds_statistics(
 ):
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
         for _ in range(pupil_count):
-            pupil_id = store.add_pupil().id
-            store.add_try(make_try_record(pupil_id=pupil_id, score=6.1))
-            store.add_try(make_try_record(pupil_id=pupil_id, score=6.1))
-        store.add_try(make_try_record(pupil_id=pupil_id, target=Expression.SCARED, score=1.3))
-        store.add_try(make_try_record(pupil_id=pupil_id, task=TaskType.IMITATE, score=2.4))
+            pupil_id = add_pupil(store).id
+            store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id, score=6.1)))
+            store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id, score=6.1)))
+        store.submit_command(
+            SaveTry(make_try_record(pupil_id=pupil_id, target=Expression.SCARED, score=1.3))
+        )
+        store.submit_command(
+            SaveTry(make_try_record(pupil_id=pupil_id, task=TaskType.IMITATE, score=2.4))
+        )
         for _ in range(guest_round_count):
-            store.add_try(make_try_record(score=8.2))
+            store.submit_command(SaveTry(make_try_record(score=8.2)))
     html = render_html(tmp_path, "report")
     text = extract_text(html)
     assert ("6.1" in text, "8.2" in text) == (pupil_count >= 5, guest_round_count >= 20)
@@ -277,10 +308,12 @@ def test_class_log_below_minimum_group_size_withholds_statistics(
 def test_class_log_withholds_counts_of_expression_without_scores(tmp_path):
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
         for _ in range(5):
-            pupil_id = store.add_pupil().id
-            store.add_try(make_try_record(pupil_id=pupil_id))
-        store.add_try(
-            make_try_record(pupil_id=pupil_id, target=Expression.SAD, outcome=Outcome.COVERED)
+            pupil_id = add_pupil(store).id
+            store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id)))
+        store.submit_command(
+            SaveTry(
+                make_try_record(pupil_id=pupil_id, target=Expression.SAD, outcome=Outcome.COVERED)
+            )
         )
     assert "“that counts” – – – –" in extract_text(render_html(tmp_path, "report"))
 
@@ -288,9 +321,9 @@ def test_class_log_withholds_counts_of_expression_without_scores(tmp_path):
 def test_class_chart_point_aggregates_at_least_five_pupils(tmp_path):
     clock = FakeClock()
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        pupils = [store.add_pupil() for _ in range(5)]
+        pupils = [add_pupil(store) for _ in range(5)]
         for pupil in (pupils * 3)[:12]:
-            store.add_try(make_try_record(pupil_id=pupil.id))
+            store.submit_command(SaveTry(make_try_record(pupil_id=pupil.id)))
             clock.advance(days=1)
     (points,) = re.findall('<polyline points="(.*?)"', render_html(tmp_path, "report"))
     assert points == "86.0,33.0 230.0,33.0"  # Days 0 to 4 and 5 to 11, with a score of 7.5.
@@ -299,7 +332,7 @@ def test_class_chart_point_aggregates_at_least_five_pupils(tmp_path):
 def test_untrusted_date_is_marked(tmp_path):
     clock = FakeClock(source=ClockSource.NONE)
     with BufferedStore(tmp_path, read_clock=clock) as store:
-        play_round(store, store.add_pupil().id)
+        play_round(store, add_pupil(store).id)
     text = extract_text(render_html(tmp_path, "report", "--pupil", "blue fox"))
     assert "11 Jan 2027?" in text
     assert "? the kiosk was not sure of the date" in text
@@ -328,11 +361,11 @@ def test_french_strings_are_complete_and_no_string_judges_a_child():
 
 def test_report_shows_teacher_decisions_apart_in_totals_goals_and_json(tmp_path):
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
-        pupil_id = store.add_pupil().id
-        store.set_goal(pupil_id, Goal(Expression.HAPPY))
+        pupil_id = add_pupil(store).id
+        store.submit_command(SetGoal(pupil_id, Goal(Expression.HAPPY)))
         play_trial(store, pupil_id, [9.0])
         for _ in range(4):
-            store.override_try(play_trial(store, pupil_id, [0.0]), 1, 1)
+            store.submit_command(OverrideTry(play_trial(store, pupil_id, [0.0]), 1, 1))
     text = extract_text(render_html(tmp_path, "report", "--pupil", "blue fox"))
     assert "5 trials 1 passed 1 passed with no help 4 counted by the teacher" in text
     assert "1 of 3 days passes counted by the teacher: 4 latest day: 1 of 5 trials, +4 by" in text

@@ -9,8 +9,9 @@ import pytest
 from makeaface.art.synthetic_pupil import SyntheticPupil
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import Settings
+from makeaface.domain.store_commands import UpdateSettings
 from makeaface.game.activities import ACTIVITIES
-from makeaface.storage.buffered_store import BufferedStore
+from makeaface.storage import BufferedStore
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_models.expressions import Expression
 from tests.support.cli import run_cli
@@ -29,7 +30,7 @@ def run_demo_command(directory, *argv, settings=None):
     config_path.write_text("[display]\nsize = [800, 480]")
     if settings:
         with BufferedStore(directory / "data") as store:
-            store.change_settings(None, settings)
+            store.submit_command(UpdateSettings(None, vars(settings)))
         argv = (*argv, "--data-dir", directory / "data")
     result = run_cli("demo", "--config", config_path, *argv)
     assert result.exit_status == 0, result.stderr

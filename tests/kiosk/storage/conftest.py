@@ -1,14 +1,10 @@
 import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from makeaface.storage import spool
-from makeaface.storage.store_files import STORE_FILE_NAME
-
-VERSION_1_SCRIPT_PATH = Path(__file__).parents[2] / "contracts" / "version_1.sql"
+from makeaface.storage.buffering import spool
+from makeaface.storage.database.files import STORE_FILE_NAME
+from tests.support.storage import load_released_store
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -28,8 +24,4 @@ def data_directory(tmp_path):
 
 @pytest.fixture
 def version_1_directory(tmp_path):
-    directory = tmp_path / "version-1"
-    directory.mkdir()
-    with closing(sqlite3.connect(directory / STORE_FILE_NAME)) as connection:
-        connection.executescript(VERSION_1_SCRIPT_PATH.read_text())
-    return directory
+    return load_released_store(tmp_path / "version-1" / STORE_FILE_NAME, "version_1").parent

@@ -1,9 +1,14 @@
+import os
+
+import pytest
+
 from makeaface.domain.settings import Settings
-from makeaface.storage.backups import AUTOMATIC_BACKUP_COUNT
-from makeaface.storage.store import open_for_writing
-from makeaface.storage.store_files import STORE_FILE_NAME
+from makeaface.domain.store_commands import SaveTry, UpdatePreferences, UpdateSettings
+from makeaface.storage.backups.creation import AUTOMATIC_BACKUP_COUNT
+from makeaface.storage.database.files import STORE_FILE_NAME
 from tests.support.storage import (
     FakeClock,
+    add_pupil,
     corrupt_page,
     create_classroom,
     export_rows,
@@ -15,6 +20,7 @@ from tests.support.storage import (
     play_round,
     query_file,
     run_command,
+    run_sql,
 )
 
 
@@ -29,13 +35,13 @@ def test_backup_without_store_succeeds_for_package_upgrade(tmp_path):
 
 def test_backup_and_restore_while_kiosk_runs(tmp_path, data_directory):
     with open_store(data_directory) as store:
-        fox = store.add_pupil()
+        fox = add_pupil(store)
         play_round(store, fox.id)
-        store.change_settings(None, Settings(cue_count=2))
+        store.submit_command(UpdateSettings(None, vars(Settings(cue_count=2))))
         assert run_command(data_directory, "backup", tmp_path / "usb.db").exit_status == 0
         earlier_rows = export_sorted_rows(data_directory)
-        play_round(store, store.add_pupil().id)
-        store.change_settings(None, Settings())
+        play_round(store, add_pupil(store).id)
+        store.submit_command(UpdateSettings(None, vars(Settings())))
         later_rows = export_sorted_rows(data_directory)
         assert run_command(data_directory, "restore", tmp_path / "usb.db").exit_status == 0
         classroom = store.load_classroom()
@@ -93,11 +99,47 @@ def test_automatic_backups_rotate_but_keep_only_copy_of_try(tmp_path):
     with open_store(tmp_path, clock) as store:
         lost_round_id = play_round(store)
         store.run_maintenance()
-        with open_for_writing(tmp_path) as connection:
-            connection.execute("DELETE FROM rounds WHERE id = ?", [lost_round_id])
+        run_sql(tmp_path, "DELETE FROM rounds WHERE id = ?", lost_round_id)
         for _ in range(AUTOMATIC_BACKUP_COUNT + 2):
             clock.advance(1)
-            store.add_try(make_try_record())
+            store.submit_command(SaveTry(make_try_record()))
             store.run_maintenance()
     days = [int(path.name.split("-")[3]) for path in sorted(tmp_path.glob("backups/auto-*"))]
     assert days == [11, 14, 15, 16, 17, 18]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("has_earlier_backup", [False, True])
+@pytest.mark.parametrize(
+    "kill_point",
+    [
+        "makeaface.storage.backups.registry.register_backup",
+        "makeaface.storage.backups.creation.embed_library",
+        "pathlib.Path.replace",
+        "makeaface.storage.database.connection.mask_time_of_day",
+    ],
+)
+def test_erasure_after_killed_backup_is_complete(
+    tmp_path, data_directory, monkeypatch, kill_point, has_earlier_backup
+):
+    create_classroom(data_directory)
+    if has_earlier_backup:
+        run_command(data_directory, "backup", tmp_path / "usb.db")
+    for _ in range(2):
+        if not (pid := os.fork()):
+            monkeypatch.setattr(kill_point, lambda *arguments: os._exit(9))
+            run_command(data_directory, "backup", tmp_path / "usb.db")
+            os._exit(0)
+        assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 9
+    result = run_command(data_directory, "erase", "--pupil", "blue fox")
+    assert (result.exit_status, result.stderr) == (0, "")
+    assert find_files_containing("blue fox", tmp_path) == []
+
+
+def test_restore_keeps_preferences_of_same_kiosk(tmp_path, data_directory):
+    with open_store(data_directory) as store:
+        store.submit_command(UpdatePreferences({"staff_code_hash": "forgotten"}))
+        run_command(data_directory, "backup", tmp_path / "usb.db")
+        store.submit_command(UpdatePreferences({"staff_code_hash": "current"}))
+        run_command(data_directory, "restore", tmp_path / "usb.db")
+        assert store.load_classroom().preferences.staff_code_hash == "current"

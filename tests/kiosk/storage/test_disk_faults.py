@@ -1,5 +1,6 @@
 """A kill, a full disk or a read-only disk loses no finished try."""
 
+import errno
 import os
 import random
 import select
@@ -11,9 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from makeaface.storage.errors import CorruptStoreError, StoreError, translate_sqlite_errors
-from makeaface.storage.store import open_for_writing
-from makeaface.storage.store_files import RESERVE_FILE_NAME, STORE_FILE_NAME
+from makeaface.domain.fault_causes import FaultCause
+from makeaface.domain.store_commands import AddPupil, OverrideTry, SaveTry
+from makeaface.errors import get_fault_cause
+from makeaface.storage import CorruptStoreError, StoreError
+from makeaface.storage.database import connection as database
+from makeaface.storage.database.files import RESERVE_FILE_NAME, STORE_FILE_NAME
+from makeaface.storage.errors import translate_sqlite_errors
 from tests.support.storage import (
     create_classroom,
     export_rows,
@@ -23,6 +28,7 @@ from tests.support.storage import (
     play_round,
     read_buffered_tries,
     run_command,
+    run_sql,
     simulate_full_disk,
 )
 
@@ -36,7 +42,7 @@ def write_until_killed(data_directory, try_count, delay_seconds):
             while True:
                 with open_store(data_directory) as store:
                     for _ in range(3):
-                        store.add_try(record := make_try_record())
+                        store.submit_command(SaveTry(record := make_try_record()))
                         line = f"{store.write_error or record.round_id}\n"
                         os.write(write_descriptor, line.encode())
                         store.run_maintenance()
@@ -55,12 +61,14 @@ def write_until_killed(data_directory, try_count, delay_seconds):
 def make_read_only(monkeypatch):
     """Return a function after which SQLite refuses writes to the store, until `undo`."""
 
-    def connect_read_only(path, *_):
+    connect_read_write = database.connect_read_write
+
+    def connect(path, *arguments):
+        if path.name != STORE_FILE_NAME:
+            return connect_read_write(path, *arguments)
         return sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, isolation_level=None)
 
-    return lambda: monkeypatch.setattr(
-        "makeaface.storage.store.connect_read_write", connect_read_only
-    )
+    return lambda: monkeypatch.setattr(database, "connect_read_write", connect)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -79,19 +87,18 @@ def test_sigkill_at_random_times_loses_no_saved_try(tmp_path, kill_count):
 
 
 def test_writer_uses_full_synchronous_mode(tmp_path):
-    with open_for_writing(tmp_path) as connection:
-        assert connection.execute("PRAGMA synchronous").fetchone() == (2,)
+    assert run_sql(tmp_path, "PRAGMA synchronous") == [(2,)]
 
 
 def test_full_disk_queues_tries_until_space_returns(tmp_path):
     with open_store(tmp_path) as store:
         with simulate_full_disk():
-            store.override_try(play_round(store), 2, 1)
-            assert store.add_pupil() is None
+            store.submit_command(OverrideTry(play_round(store), 2, 1))
+            store.submit_command(AddPupil("red cat"))
         assert "the disk is full" in str(store.write_error)
         assert export_rows(tmp_path) == []
         store.run_maintenance()
-        assert (store.write_error, store.load_classroom().pupils) == (None, ())
+        assert (store.write_error, len(store.load_classroom().pupils)) == (None, 1)
     assert [row["counts"] for row in export_rows(tmp_path)] == ["false", "true", "false", "false"]
 
 
@@ -101,7 +108,7 @@ def test_full_disk_releases_reserve(tmp_path, monkeypatch):
         assert (tmp_path / RESERVE_FILE_NAME).exists()
         monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(9, 9, 0))
         with simulate_full_disk():
-            store.add_try(make_try_record())
+            store.submit_command(SaveTry(make_try_record()))
         assert not (tmp_path / RESERVE_FILE_NAME).exists()
         assert "disk is full" in store.pending_warnings[0]
 
@@ -124,7 +131,7 @@ def test_stop_with_unsaved_tries_warns_and_backup_saves_them(
     fox, _ = create_classroom(data_directory)
     make_read_only()
     with open_store(data_directory) as store:
-        store.override_try(play_round(store, fox.id), 1, 1)
+        store.submit_command(OverrideTry(play_round(store, fox.id), 1, 1))
     assert "Tries not saved to the store: 4" in store.pending_warnings[-1]
     result = run_command(data_directory, "backup", tmp_path / "usb.db")
     assert (result.exit_status, "could not save: 4" in result.stderr) == (0, True)
@@ -179,3 +186,15 @@ def test_root_command_changes_owner_of_store_files_only(data_directory):
     backup_path = Path(run_command(data_directory, "backup").stdout.strip())
     owners |= {STORE_FILE_NAME: 1000, "backups": 1000, f"backups/{backup_path.name}": 1000}
     assert {name: (data_directory / name).stat().st_uid for name in owners} == owners
+
+
+@pytest.mark.parametrize(
+    ("error_number", "cause"),
+    [(errno.ENOSPC, FaultCause.DISK_FULL), (errno.EROFS, FaultCause.DISK_READ_ONLY)],
+)
+def test_os_error_keeps_its_cause(tmp_path, monkeypatch, error_number, cause):
+    def raise_error(*arguments):
+        raise OSError(error_number, os.strerror(error_number))
+
+    monkeypatch.setattr(Path, "touch", raise_error)
+    assert get_fault_cause(open_store(tmp_path).write_error) == cause

@@ -4,11 +4,12 @@ import shutil
 
 import pytest
 
-from makeaface.storage.clock import ClockSource
-from makeaface.storage.store import open_for_writing
+from makeaface.domain.store_commands import MoveRound
+from makeaface.storage import ClockSource
 from tests.support.storage import (
     START_DATE,
     FakeClock,
+    add_pupil,
     create_classroom,
     export_rows,
     export_sorted_rows,
@@ -17,6 +18,7 @@ from tests.support.storage import (
     play_round,
     query_file,
     run_command,
+    run_sql,
 )
 
 
@@ -107,8 +109,7 @@ def test_erase_on_restored_card_cleans_source_backup(tmp_path, backup_path, scop
 def test_erase_all_covers_rounds_that_only_absent_backup_holds(
     tmp_path, data_directory, backup_path
 ):
-    with open_for_writing(data_directory) as connection:
-        connection.execute("DELETE FROM rounds")
+    run_sql(data_directory, "DELETE FROM rounds")
     backup_path.rename(tmp_path / "moved.db")
     run_command(data_directory, "erase", "--all")
     run_command(data_directory, "merge", tmp_path / "moved.db")
@@ -137,12 +138,12 @@ def test_erase_of_moved_round_follows_latest_owner(
     tmp_path, data_directory, erased_code, try_count
 ):
     with open_store(data_directory) as store:
-        fox = store.add_pupil()
-        cat = store.add_pupil()
+        fox = add_pupil(store)
+        cat = add_pupil(store)
         round_id = play_round(store, fox.id)
         run_command(data_directory, "backup", tmp_path / "usb.db")
         shutil.copy(tmp_path / "usb.db", tmp_path / "moved.db")
-        store.move_round(round_id, cat.id)
+        store.submit_command(MoveRound(round_id, cat.id))
     run_command(data_directory, "erase", "--pupil", erased_code)
     run_command(data_directory, "merge", tmp_path / "usb.db", tmp_path / "moved.db")
     assert len(export_rows(data_directory)) == try_count
@@ -159,10 +160,10 @@ def test_erase_expired_on_merged_store_uses_network_date(
     assert len(export_rows(tmp_path / "school")) == try_count
 
 
-def test_erase_expired_on_kiosk_needs_second_source_for_date(
+def test_erase_expired_on_kiosk_needs_second_source_for_clock_chip(
     data_directory, backup_path, monkeypatch
 ):
-    clock = FakeClock(datetime.date(2028, 1, 10), ClockSource.NETWORK)
+    clock = FakeClock(datetime.date(2028, 1, 10), ClockSource.BATTERY)
     monkeypatch.setattr("makeaface.commands.erase.read_system_clock", clock)
     result = run_command(data_directory, "erase", "--expired", "--yes")
     assert (result.exit_status, "--today 2028-01-10" in result.stderr) == (1, True)

@@ -3,8 +3,10 @@ import json
 import pytest
 
 from makeaface.domain.records import Outcome
+from makeaface.domain.store_commands import SaveTry, SetRoundUndone
 from tests.support.cli import run_cli
 from tests.support.storage import (
+    add_pupil,
     export_rows,
     make_try_record,
     open_store,
@@ -21,9 +23,9 @@ RELEASED_HEADER = (
 
 def test_export_has_row_for_each_try_not_undone(tmp_path):
     with open_store(tmp_path) as store:
-        store.add_try(make_try_record(pupil_id=store.add_pupil().id, score=7.123))
-        store.add_try(make_try_record(outcome=Outcome.TOO_DARK, is_accepted=True))
-        store.set_round_undone(play_round(store), True)
+        store.submit_command(SaveTry(make_try_record(pupil_id=add_pupil(store).id, score=7.123)))
+        store.submit_command(SaveTry(make_try_record(outcome=Outcome.TOO_DARK, is_accepted=True)))
+        store.submit_command(SetRoundUndone(play_round(store), True))
     columns = ("pupil", "date", "outcome", "score", "counts")
     assert [[row[name] for name in columns] for row in export_rows(tmp_path)] == [
         ["blue fox", "2027-01-11", "scored", "7.12", "false"],
@@ -41,14 +43,14 @@ def test_export_has_row_for_each_try_not_undone(tmp_path):
 @pytest.mark.parametrize("text", ['=HYPERLINK("x"),\ny', "-1", "+1", "@x", "\tx"])
 def test_export_csv_escapes_formulas(tmp_path, text):
     with open_store(tmp_path) as store:
-        store.add_try(make_try_record(scorer=text, model="a=b"))
+        store.submit_command(SaveTry(make_try_record(scorer=text, model="a=b")))
     (row,) = export_rows(tmp_path)
     assert (row["scorer"], row["model"]) == (f"'{text}", "a=b")
 
 
 def test_export_is_in_order_of_round_cue_and_attempt_in_both_formats(tmp_path):
     with open_store(tmp_path) as store:
-        pupil_id = store.add_pupil().id
+        pupil_id = add_pupil(store).id
         for round_id, cue_number, attempt_number in (
             ("z", 2, 1),
             ("a", 1, 1),
@@ -60,8 +62,10 @@ def test_export_is_in_order_of_round_cue_and_attempt_in_both_formats(tmp_path):
                 "cue_number": cue_number,
                 "attempt_number": attempt_number,
             }
-            store.add_try(
-                make_try_record(pupil_id=pupil_id, seed=2**62, scorer='a "b" 100%s', **fields)
+            store.submit_command(
+                SaveTry(
+                    make_try_record(pupil_id=pupil_id, seed=2**62, scorer='a "b" 100%s', **fields)
+                )
             )
     expected = [("z", 1, 1), ("z", 1, 2), ("z", 2, 1), ("a", 1, 1)]
     objects = json.loads(run_command(tmp_path, "export", "--format", "json").stdout)

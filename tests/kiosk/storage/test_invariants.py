@@ -1,12 +1,14 @@
 """A state machine that runs every operation against a model of the store's invariants."""
 
+import datetime
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -16,12 +18,20 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from makeaface.storage.store import check_store
-from makeaface.storage.store_files import STORE_FILE_NAME
-from makeaface.storage.use_days import RUN_LENGTH
+from makeaface.domain.store_commands import (
+    KeepClass,
+    SaveTry,
+    SetDate,
+    SetRoundUndone,
+    StartNewClass,
+)
+from makeaface.storage import Store
+from makeaface.storage.database.files import STORE_FILE_NAME
 from tests.support.storage import (
     FakeClock,
+    add_pupil,
     corrupt_page,
+    flip_bit,
     list_leaf_pages,
     make_try_record,
     open_store,
@@ -29,14 +39,17 @@ from tests.support.storage import (
     run_command,
 )
 
+TMPFS_DIRECTORY = "/dev/shm"  # No step cuts the power, and fsync would take most of the time.
 RETENTION_DAYS = 20
+FLIPPED_COLUMNS = ["id FROM rounds", "id FROM pupils", "code FROM pupils", "target FROM tries"]
 INDICES = st.integers(0, 5)
 
 
 @dataclass
 class Round:
-    child: object  # None for a guest.
+    pupil_id: str | None
     day: int
+    latest_day: int  # From which its age may count.
 
 
 @dataclass
@@ -44,7 +57,6 @@ class Kiosk:
     directory: Path
     round_ids: set = field(default_factory=set)  # What its store must hold, unless expired.
     erased_ids: set = field(default_factory=set)  # What its store must never hold.
-    children: dict = field(default_factory=dict)  # By pupil id.
     is_drive_present: bool = True
 
     @property
@@ -65,14 +77,14 @@ def read_round_ids(path):
 class StoreMachine(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.root = Path(tempfile.mkdtemp())
+        self.root = Path(tempfile.mkdtemp(dir=TMPFS_DIRECTORY))
         self.day = 0
         self.rounds = {}
-        self.inherited_ids = set()  # Played before the card was cloned.
         self.lost_ids = set()  # Erased on some kiosk, or destroyed by the simulated disk.
         self.kiosks = [Kiosk(self.root / "0")]
         self.kiosks[0].backup_path.parent.mkdir(parents=True)
         run_command(self.kiosks[0].data_directory, "pupils", "add", "3")
+        self.pupil_ids = self.read_pupil_ids(self.kiosks[0])  # Every id that was ever issued.
         self.play(0, 0)
 
     def teardown(self):
@@ -81,13 +93,19 @@ class StoreMachine(RuleBasedStateMachine):
     def get_kiosk(self, index):
         return self.kiosks[index % len(self.kiosks)]
 
-    def start_kiosk(self, kiosk, clock_error=0):
+    def start_kiosk(self, kiosk, date_error=0):
         clock = FakeClock()
-        clock.jump(self.day + clock_error)
+        clock.jump(self.day)
         store = open_store(kiosk.data_directory, clock, RETENTION_DAYS)
+        if date_error or store.load_classroom().needs_date:
+            store.submit_command(SetDate(clock.date + datetime.timedelta(date_error)))
         store.run_maintenance()
         assert store.write_error is None
         return store
+
+    def read_pupil_ids(self, kiosk):
+        rows = query_file(kiosk.data_directory / STORE_FILE_NAME, "SELECT id FROM pupils")
+        return {pupil_id for (pupil_id,) in rows}
 
     def select_live_ids(self, round_ids):
         return {key for key in round_ids if self.day - self.rounds[key].day <= RETENTION_DAYS}
@@ -109,30 +127,15 @@ class StoreMachine(RuleBasedStateMachine):
         pupils = [*store.load_classroom().pupils, None]
         pupil = pupils[pupil_index % len(pupils)]
         record = make_try_record(pupil_id=pupil and pupil.id)
-        store.add_try(record)
-        # A pupil who came from another kiosk by a merge is that kiosk's child.
-        child = pupil and next(
-            (
-                other.children[pupil.id]
-                for other in self.kiosks
-                if pupil.id in other.children and self.is_merged(kiosk, pupil)
-            ),
-            (kiosk.directory.name, pupil.code),
-        )
-        if pupil:
-            kiosk.children[pupil.id] = child
-        self.rounds[record.round_id] = Round(child, self.day)
+        store.submit_command(SaveTry(record))
+        self.rounds[record.round_id] = Round(record.pupil_id, self.day, self.day)
         kiosk.round_ids.add(record.round_id)
-
-    def is_merged(self, kiosk, pupil):
-        query = "SELECT id FROM pupils WHERE kiosk != (SELECT id FROM kiosk)"
-        return (pupil.id,) in query_file(kiosk.data_directory / STORE_FILE_NAME, query)
 
     @rule(kiosk_index=INDICES)
     def undo(self, kiosk_index):
         store = self.start_kiosk(self.get_kiosk(kiosk_index))
         if last_round := store.load_classroom().last_round:
-            store.set_round_undone(last_round.id, not last_round.is_undone)
+            store.submit_command(SetRoundUndone(last_round.id, not last_round.is_undone))
 
     @rule(kiosk_index=INDICES)
     def back_up(self, kiosk_index):
@@ -156,14 +159,35 @@ class StoreMachine(RuleBasedStateMachine):
 
     @precondition(lambda self: len(self.kiosks) == 1)
     @rule()
-    def clone(self):
+    def copy_card_for_new_class(self):
         original = self.kiosks[0]
-        clone = Kiosk(self.root / "1", set(original.round_ids), set(original.erased_ids))
-        clone.backup_path.parent.mkdir(parents=True)
-        shutil.copytree(original.data_directory, clone.data_directory)
-        self.inherited_ids = set(self.rounds)
-        self.kiosks.append(clone)
-        self.start_kiosk(clone)
+        copy = Kiosk(self.root / "1", erased_ids=set(original.erased_ids))
+        copy.backup_path.parent.mkdir(parents=True)
+        shutil.copytree(original.data_directory, copy.data_directory)
+        self.kiosks.append(copy)
+        store = self.start_kiosk(copy)
+        store.run_erasure(StartNewClass())
+        assert self.read_pupil_ids(copy) == set()
+        self.pupil_ids |= {add_pupil(store).id for _ in range(2)}
+
+    @rule(kiosk_index=INDICES, is_answered=st.booleans())
+    def move_card(self, kiosk_index, is_answered):
+        kiosk = self.get_kiosk(kiosk_index)
+        # The old directory stays, empty, so that its inode is never reused.
+        old_directory = kiosk.data_directory.rename(tempfile.mkdtemp(dir=self.root))
+        kiosk.data_directory.mkdir()
+        for path in list(old_directory.iterdir()):
+            path.rename(kiosk.data_directory / path.name)
+        store = self.start_kiosk(kiosk)
+        assert store.load_classroom().has_card_moved
+        if is_answered:
+            store.submit_command(KeepClass())
+
+    @rule(kiosk_index=INDICES)
+    def merge_own_backup(self, kiosk_index):
+        kiosk = self.get_kiosk(kiosk_index)
+        if kiosk.backup_path.exists():
+            assert "Merged" in run_command(kiosk.data_directory, "merge", kiosk.backup_path).stdout
 
     @precondition(lambda self: len(self.kiosks) > 1)
     @rule(kiosk_index=INDICES)
@@ -195,7 +219,7 @@ class StoreMachine(RuleBasedStateMachine):
 
     @rule(
         kiosk_index=INDICES,
-        table=st.sampled_from(["tries", "rounds", "pupils", "rounds_by_pupil", "copies"]),
+        table=st.sampled_from(["tries", "rounds", "pupils", "rounds_by_pupil", "backups"]),
     )
     def corrupt(self, kiosk_index, table):
         kiosk = self.get_kiosk(kiosk_index)
@@ -214,19 +238,49 @@ class StoreMachine(RuleBasedStateMachine):
             kiosk.round_ids &= safe_ids
         corrupt_page(path, list_leaf_pages(path, table)[0][0])
         assert "set aside" in self.start_kiosk(kiosk).pending_warnings[0]
-        check_store(kiosk.data_directory)
+        Store(kiosk.data_directory).check_integrity()
 
-    @rule(kiosk_index=INDICES, clock_error=st.sampled_from([-400, 59, 119, 3650]))
-    def boot_with_wrong_clock(self, kiosk_index, clock_error):
-        self.start_kiosk(self.get_kiosk(kiosk_index), clock_error)
-        self.day += 1
-        self.start_kiosk(self.get_kiosk(kiosk_index))
+    @rule(
+        kiosk_index=INDICES,
+        column=st.sampled_from(FLIPPED_COLUMNS),
+        rng=st.randoms(use_true_random=True),
+    )
+    def flip_one_bit(self, kiosk_index, column, rng):
+        kiosk = self.get_kiosk(kiosk_index)
+        path = kiosk.data_directory / STORE_FILE_NAME
+        run_command(kiosk.data_directory, "backup")
+        if rows := query_file(path, f"SELECT {column} ORDER BY 1"):
+            text = rows[0][0].encode()
+            match = rng.choice(list(re.finditer(text, path.read_bytes())))
+            flip_bit(path, match.start() + rng.randrange(len(text)), rng.randrange(8))
+            self.start_kiosk(kiosk)
+            Store(kiosk.data_directory).check_integrity()
+
+    @rule(kiosk_index=INDICES)
+    def lose_store_file(self, kiosk_index):
+        kiosk = self.get_kiosk(kiosk_index)
+        run_command(kiosk.data_directory, "backup")
+        (kiosk.data_directory / STORE_FILE_NAME).unlink()
+        assert self.start_kiosk(kiosk).load_classroom().is_store_recovered
+
+    @rule(kiosk_index=INDICES, date_error=st.sampled_from([-400, 15, 119, 3650]))
+    def give_wrong_date(self, kiosk_index, date_error):
+        self.start_kiosk(self.get_kiosk(kiosk_index), date_error)
+        for _ in range(2):
+            self.day += 1
+            self.start_kiosk(self.get_kiosk(kiosk_index))
+        for round_ in self.rounds.values():  # Those of the last day of use may count from today.
+            round_.latest_day = max(round_.latest_day, self.day * (round_.day >= self.day - 2))
 
     @rule(holiday_length=st.sampled_from([0, 12, 40]))
-    def use_for_a_week(self, holiday_length):
+    def use_for_two_days(self, holiday_length):
         self.day += holiday_length
-        expired_ids = set(self.rounds) - self.select_live_ids(self.rounds)
-        for _ in range(RUN_LENGTH):
+        expired_ids = {
+            key
+            for key, round_ in self.rounds.items()
+            if self.day - round_.latest_day > RETENTION_DAYS
+        }
+        for _ in range(2):
             for kiosk in self.kiosks:
                 self.start_kiosk(kiosk)
             self.day += 1
@@ -248,17 +302,15 @@ class StoreMachine(RuleBasedStateMachine):
 
     @invariant()
     def check_pupil_ids_identify_children(self):
-        children = {}
         for kiosk in self.kiosks:
-            query = "SELECT id, pupil FROM rounds WHERE pupil IS NOT NULL"
+            assert self.read_pupil_ids(kiosk) <= self.pupil_ids
+            query = "SELECT id, pupil FROM rounds"
             for round_id, pupil_id in query_file(kiosk.data_directory / STORE_FILE_NAME, query):
-                if round_id not in self.inherited_ids:  # Both cards show those.
-                    child = self.rounds[round_id].child
-                    assert children.setdefault(pupil_id, child) == child
+                assert pupil_id == self.rounds[round_id].pupil_id
 
 
 @pytest.mark.slow
-def test_random_operations_keep_invariants():
-    run_state_machine_as_test(
-        StoreMachine, settings=settings(max_examples=4, stateful_step_count=20)
-    )
+def test_random_operations_keep_invariants(monkeypatch):
+    monkeypatch.setattr("makeaface.storage.buffering.reserve.RESERVE_BYTES", 1)
+    options = settings(max_examples=200, stateful_step_count=6, phases=[Phase.generate])
+    run_state_machine_as_test(StoreMachine, settings=options)

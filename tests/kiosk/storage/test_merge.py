@@ -1,36 +1,23 @@
 import itertools
 import shutil
-from collections import defaultdict
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from makeaface.storage import identity
-from makeaface.storage.store_files import STORE_FILE_NAME
+from makeaface.domain.store_commands import MoveRound, OverrideTry, SetRoundUndone
+from makeaface.storage.database.files import STORE_FILE_NAME
 from tests.support.storage import (
     PAGE_BYTES,
+    add_pupil,
     create_classroom,
     export_rows,
     export_sorted_rows,
-    find_files_containing,
     open_store,
     play_round,
     query_file,
     run_command,
 )
-
-
-def play_first_pupil(data_directory, model):
-    with open_store(data_directory) as store:
-        play_round(store, store.load_classroom().pupils[0].id, model=model)
-
-
-def list_models_by_pupil(data_directory):
-    models = defaultdict(set)
-    for row in export_rows(data_directory):
-        models[row["pupil_id"]].add(row["model"])
-    return sorted(sorted(names) for names in models.values())
 
 
 def test_merge_keeps_same_code_on_two_kiosks_as_two_pupils(tmp_path):
@@ -71,52 +58,6 @@ def test_merge_names_bad_sources_and_merges_the_rest(tmp_path):
     assert export_sorted_rows(tmp_path / "all") == export_sorted_rows(tmp_path / "a")
 
 
-@pytest.mark.parametrize("method", ["copy", "restore"])
-def test_cloned_card_keeps_children_apart(tmp_path, method):
-    original = tmp_path / "original"
-    clone = tmp_path / "clone"
-    run_command(original, "pupils", "add")
-    run_command(original, "backup", tmp_path / "usb.db")
-    if method == "copy":
-        shutil.copytree(original, clone)
-    else:
-        run_command(clone, "restore", tmp_path / "usb.db")
-    play_first_pupil(original, "first child")
-    play_first_pupil(clone, "second child")
-    run_command(tmp_path / "school", "merge", original, clone)
-    assert list_models_by_pupil(tmp_path / "school") == [["first child"], ["second child"]]
-    for directory in (original, clone):
-        run_command(directory, "backup", tmp_path / "usb.db")
-    assert [path for path in find_files_containing("first child", tmp_path) if "usb" in path.name]
-    run_command(clone, "erase", "--pupil", "blue fox")
-    run_command(tmp_path / "school", "merge", clone)
-    assert list_models_by_pupil(tmp_path / "school") == [["first child"]]
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_card_in_another_board_is_clone_whose_history_stays_with_original(
-    tmp_path, monkeypatch, order
-):
-    card = tmp_path / "card"
-    run_command(card, "pupils", "add")
-    play_first_pupil(card, "first child")
-    run_command(card, "backup")
-    shutil.copytree(card, tmp_path / "original")
-    (tmp_path / "serial-number").write_text("10000000abcdef01")
-    monkeypatch.setattr(identity, "_SERIAL_NUMBER_PATH", tmp_path / "serial-number")
-    play_first_pupil(card, "second child")
-    run_command(tmp_path / "school", "merge", *[card, tmp_path / "original"][::order])
-    assert list_models_by_pupil(tmp_path / "school") == [["first child"], ["second child"]]
-    assert run_command(card, "erase", "--pupil", "blue fox").exit_status == 0
-    assert find_files_containing("blue fox", card) == []
-
-
-def test_restore_onto_new_card_keeps_id_of_pupil_who_has_played(tmp_path):
-    pupils = create_classroom(tmp_path / "old")
-    run_command(tmp_path / "new", "restore", tmp_path / "old")
-    assert open_store(tmp_path / "new").load_classroom().pupils == tuple(pupils)
-
-
 ACTIONS = st.sampled_from(["play", "play", "undo", "move", "override", "erase", "backup"])
 
 
@@ -130,7 +71,7 @@ def test_merge_in_any_order_equals_union_of_kiosks(tmp_path_factory, steps, rng)
     root = tmp_path_factory.mktemp("merge")
     directories = [root / "a", root / "b"]
     stores = [open_store(directory) for directory in directories]
-    player_ids = [[store.add_pupil().id, store.add_pupil().id, None] for store in stores]
+    player_ids = [[add_pupil(store).id, add_pupil(store).id, None] for store in stores]
     sources = []
     erased_ids = []
     for kiosk_index, action, player_index in steps:
@@ -146,11 +87,11 @@ def test_merge_in_any_order_equals_union_of_kiosks(tmp_path_factory, steps, rng)
             run_command(directories[kiosk_index], "erase", "--pupil", pupil_id)
             erased_ids.append(pupil_id)
         elif action == "undo" and last_round:
-            store.set_round_undone(last_round.id, not last_round.is_undone)
+            store.submit_command(SetRoundUndone(last_round.id, not last_round.is_undone))
         elif action == "move" and last_round:
-            store.move_round(last_round.id, pupil_id)
+            store.submit_command(MoveRound(last_round.id, pupil_id))
         elif action == "override" and last_round:
-            store.override_try(last_round.id, player_index + 1, 1)
+            store.submit_command(OverrideTry(last_round.id, player_index + 1, 1))
     sources = (sources + directories) * 2
     rng.shuffle(sources)
     assert run_command(root / "all", "merge", *sources).exit_status == 0

@@ -2,7 +2,6 @@
 
 import datetime
 import shutil
-from dataclasses import replace
 
 import pytest
 
@@ -11,13 +10,31 @@ from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.domain.records import Outcome, PromptLevel, TaskType
 from makeaface.domain.settings import Settings
-from makeaface.storage.settings import STORED_SETTINGS
+from makeaface.domain.store_commands import (
+    AcceptSuggestion,
+    AwardSticker,
+    OverrideTry,
+    RejectTry,
+    RemoveGoal,
+    RemovePupil,
+    SaveAnswer,
+    SaveTry,
+    SetGoal,
+    SetTryUndone,
+    StartSchoolYear,
+    UpdatePreferences,
+    UpdateProfile,
+    UpdateSettings,
+)
+from makeaface.storage import ClockSource
+from makeaface.storage.queries.settings import STORED_SETTINGS
 from makeaface_models.expressions import Expression
 from makeaface_models.levels import Level
 from tests.support.school_year import make_answer, play_trial
 from tests.support.storage import (
     START_DATE,
     FakeClock,
+    add_pupil,
     export_rows,
     find_files_containing,
     make_try_record,
@@ -43,26 +60,26 @@ def store(clock):
 
 @pytest.fixture
 def pupil_id(store):
-    return store.add_pupil().id
+    return add_pupil(store).id
 
 
 def test_trial_ignores_unseen_undone_and_rejected_attempts(store, pupil_id):
     round_id = play_trial(store, pupil_id, [9.0, 8.0, 7.0, 6.0])
-    store.add_try(make_try_record(pupil_id=pupil_id, outcome=Outcome.NO_FACE))
-    store.set_try_undone(round_id, 1, 1, True)
-    store.reject_try(round_id, 1, 2)
+    store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id, outcome=Outcome.NO_FACE)))
+    store.submit_command(SetTryUndone(round_id, 1, 1, True))
+    store.submit_command(RejectTry(round_id, 1, 2))
     total = store.load_progress(pupil_id).total
     assert (total.trial_count, total.mean_score, total.rejected_count) == (1, 7.0, 1)
     assert total.passed_counts == {PromptLevel.MODEL: 1}
-    store.override_try(round_id, 1, 2)
+    store.submit_command(OverrideTry(round_id, 1, 2))
     assert store.load_progress(pupil_id).total.passed_counts == {PromptLevel.SYMBOL: 1}
 
 
 def test_teacher_decision_is_counted_apart_from_measured_passes(store, pupil_id):
-    store.set_goal(pupil_id, Goal(Expression.HAPPY, min_trial_count=3, day_count=1))
+    store.submit_command(SetGoal(pupil_id, Goal(Expression.HAPPY, min_trial_count=3, day_count=1)))
     play_trial(store, pupil_id, PASS)
-    store.override_try(play_trial(store, pupil_id, PASS), 1, 1)
-    store.override_try(play_trial(store, pupil_id, [0.0]), 1, 1)
+    store.submit_command(OverrideTry(play_trial(store, pupil_id, PASS), 1, 1))
+    store.submit_command(OverrideTry(play_trial(store, pupil_id, [0.0]), 1, 1))
     progress = store.load_progress(pupil_id)
     total, (status,) = progress.total, progress.goals
     assert (total.passed_count, total.teacher_passed_count) == (2, 1)
@@ -72,7 +89,7 @@ def test_teacher_decision_is_counted_apart_from_measured_passes(store, pupil_id)
 
 
 def test_accepted_attempt_does_not_lower_help_of_measured_pass(store, pupil_id):
-    store.override_try(play_trial(store, pupil_id, PASS_WITH_HELP), 1, 1)
+    store.submit_command(OverrideTry(play_trial(store, pupil_id, PASS_WITH_HELP), 1, 1))
     total = store.load_progress(pupil_id).total
     assert (total.passed_counts, total.teacher_passed_count) == ({PromptLevel.SYMBOL: 1}, 0)
 
@@ -86,17 +103,6 @@ def test_help_of_failed_guided_trial_is_reported(store, pupil_id, unaided_pass_c
     assert day.summary.max_prompt_level == PromptLevel.GUIDED
 
 
-@pytest.mark.parametrize(
-    ("scorer", "score", "passed_count"),
-    [("network", 7.9, 0), ("network", 8.0, 1), ("movement", 5.0, 1)],
-)
-def test_try_without_stored_verdict_uses_released_threshold(
-    store, pupil_id, scorer, score, passed_count
-):
-    store.add_try(make_try_record(pupil_id=pupil_id, scorer=scorer, score=score))
-    assert store.load_progress(pupil_id).total.passed_count == passed_count
-
-
 def test_pass_mark_is_not_lowered_by_guided_attempt(store, pupil_id):
     play_trial(store, pupil_id, PASS)
     play_trial(store, pupil_id, [3.0], level=Level.BEGINNER, pass_threshold=3.0)
@@ -107,7 +113,7 @@ def test_goal_needs_consecutive_practice_days_that_meet_criterion(store, clock, 
     for _ in range(5):
         play_trial(store, pupil_id, PASS)  # Before the goal was set.
     clock.advance(1)
-    store.set_goal(pupil_id, Goal(Expression.HAPPY))
+    store.submit_command(SetGoal(pupil_id, Goal(Expression.HAPPY)))
     good_day = [PASS] * 4 + [PASS_WITH_HELP]
     streaks = []
     for trials in (
@@ -131,7 +137,7 @@ def test_goal_needs_consecutive_practice_days_that_meet_criterion(store, clock, 
 
 
 def test_goal_streak_is_not_ended_by_unfinished_day(store, clock, pupil_id):
-    store.set_goal(pupil_id, Goal(Expression.HAPPY, min_trial_count=2))
+    store.submit_command(SetGoal(pupil_id, Goal(Expression.HAPPY, min_trial_count=2)))
     for trial_count in (2, 1):
         clock.advance(1)
         for _ in range(trial_count):
@@ -144,7 +150,7 @@ def test_goal_streak_is_not_ended_by_unfinished_day(store, clock, pupil_id):
 )
 def test_goal_is_not_met_with_more_help_or_easier_level(store, pupil_id, fields):
     goal = Goal(Expression.HAPPY, TaskType.REQUEST, PromptLevel.SYMBOL, Level.USUAL, 80, 1, 1)
-    store.set_goal(pupil_id, goal)
+    store.submit_command(SetGoal(pupil_id, goal))
     play_trial(store, pupil_id, PASS, **fields)
     assert store.load_progress(pupil_id).goals[0].met_date is None
 
@@ -152,9 +158,10 @@ def test_goal_is_not_met_with_more_help_or_easier_level(store, pupil_id, fields)
 @pytest.mark.parametrize("is_on_disk", [False, True])
 def test_met_goal_outlives_its_rounds(tmp_path, clock, is_on_disk):
     store = open_store(tmp_path if is_on_disk else None, clock)
-    pupil_id = store.add_pupil().id
-    store.set_goal(pupil_id, Goal(Expression.HAPPY, min_trial_count=1, day_count=1))
+    pupil_id = add_pupil(store).id
+    store.submit_command(SetGoal(pupil_id, Goal(Expression.HAPPY, min_trial_count=1, day_count=1)))
     play_trial(store, pupil_id, PASS)
+    clock.source = ClockSource.NETWORK
     clock.advance(200)
     store.run_maintenance()
     progress = store.load_progress(pupil_id)
@@ -165,10 +172,17 @@ def test_suggestions_lead_from_less_help_to_next_level_to_new_face(store, clock,
     initial_settings = Settings(
         Level.GENTLE, expressions=(Expression.HAPPY,), prompt_level=PromptLevel.SYMBOL
     )
-    store.change_settings(pupil_id, initial_settings)
-    store.set_goal(
-        pupil_id,
-        Goal(Expression.HAPPY, max_prompt_level=PromptLevel.SYMBOL, min_trial_count=1, day_count=1),
+    store.submit_command(UpdateSettings(pupil_id, vars(initial_settings)))
+    store.submit_command(
+        SetGoal(
+            pupil_id,
+            Goal(
+                Expression.HAPPY,
+                max_prompt_level=PromptLevel.SYMBOL,
+                min_trial_count=1,
+                day_count=1,
+            ),
+        )
     )
     steps = []
     for _ in range(3):
@@ -178,7 +192,7 @@ def test_suggestions_lead_from_less_help_to_next_level_to_new_face(store, clock,
         suggestion = store.load_progress(pupil_id).suggestion
         assert store.load_classroom().get_settings(pupil_id) == settings
         for _ in range(2):  # A double press accepts once.
-            store.accept_suggestion(pupil_id, suggestion)
+            store.submit_command(AcceptSuggestion(pupil_id, suggestion))
         steps.append(suggestion.type)
         clock.advance(1)
     assert steps == list(SuggestionType)
@@ -190,15 +204,16 @@ def test_suggestions_lead_from_less_help_to_next_level_to_new_face(store, clock,
 
 
 def test_freed_code_is_reissued_last(store, pupil_id):
-    assert store.erase_pupils([pupil_id])
+    assert store.run_erasure(RemovePupil(pupil_id))
     classroom = store.load_classroom()
     assert classroom.free_codes == (*PICTURE_CODES[1:], "blue fox")
     assert classroom.freed_codes == {"blue fox"}
-    assert (store.add_pupil("blue fox").code, store.add_pupil("blue fox")) == ("blue fox", None)
+    assert add_pupil(store, "blue fox") == add_pupil(store, "blue fox")
 
 
 def test_snapshot_has_this_weeks_players_and_expiring_assessments(store, clock, pupil_id):
     play_round(store, pupil_id, activity="assessment")
+    clock.source = ClockSource.NETWORK
     observations = []
     for day_count in (6, 1, 159, 1):
         clock.advance(day_count)
@@ -220,22 +235,24 @@ def test_every_setting_has_stored_key():
 
 def test_new_records_merge_by_revision_and_are_erased_everywhere(tmp_path, data_directory):
     with open_store(data_directory) as store:
-        pupil_id = store.add_pupil().id
+        pupil_id = add_pupil(store).id
         round_id = play_trial(store, pupil_id, PASS, is_accepted=True)
-        store.add_answer(make_answer(pupil_id=pupil_id, avatar="answer trace"))
-        store.save_profile(pupil_id, profile := PupilProfile("profile trace", 1, 1))
+        store.submit_command(SaveAnswer(make_answer(pupil_id=pupil_id, avatar="zara")))
+        store.submit_command(UpdateProfile(pupil_id, "leo", 1))
+        store.submit_command(AwardSticker(pupil_id, "first sticker trace"))
         for target in (Expression.SAD, Expression.SCARED):
-            store.set_goal(pupil_id, Goal(target))
+            store.submit_command(SetGoal(pupil_id, Goal(target)))
         run_command(data_directory, "backup", tmp_path / "usb.db")
-        store.reject_try(round_id, 1, 1)
-        store.save_profile(pupil_id, profile := replace(profile, sticker_count=2))
-        store.remove_goal(pupil_id, store.load_progress(pupil_id).goals[0].goal.id)
+        store.submit_command(RejectTry(round_id, 1, 1))
+        store.submit_command(UpdateProfile(pupil_id, map_position=2))
+        store.submit_command(AwardSticker(pupil_id, "second sticker trace"))
+        store.submit_command(RemoveGoal(pupil_id, store.load_progress(pupil_id).goals[0].goal.id))
         expected = store.load_progress(pupil_id)
     for order in (1, -1):
         run_command(tmp_path / "school", "merge", *[tmp_path / "usb.db", data_directory][::order])
         merged_store = open_store(tmp_path / "school")
         assert merged_store.load_progress(pupil_id) == expected
-        assert merged_store.load_classroom().profiles == {pupil_id: profile}
+        assert merged_store.load_classroom().profiles == {pupil_id: PupilProfile("leo", 2, 2)}
         shutil.rmtree(tmp_path / "school")
     (answer,) = export_rows(data_directory, "--answers")
     assert (answer["pupil"], answer["answer"], answer["correct"]) == ("blue fox", "sad", "true")
@@ -243,20 +260,20 @@ def test_new_records_merge_by_revision_and_are_erased_everywhere(tmp_path, data_
     run_command(data_directory, "erase", "--pupil", "blue fox")
     assert [
         text
-        for text in ("answer trace", "profile trace", "scared")
+        for text in ("zara", "leo", "sticker trace", "scared")
         if find_files_containing(text, tmp_path)
     ] == []
 
 
 def test_start_school_year_keeps_only_named_pupils(tmp_path):
     with open_store(tmp_path) as store:
-        pupils = [store.add_pupil() for _ in range(2)]
+        pupils = [add_pupil(store) for _ in range(2)]
         for pupil in pupils:
             play_round(store, pupil.id, model=f"trace of {pupil.code}")
         play_round(store, model="trace of a guest")
-        store.update_preferences(language="fr")
+        store.submit_command(UpdatePreferences({"language": "fr"}))
         store.run_maintenance()
-        assert store.start_school_year([pupils[1].id])
+        assert store.run_erasure(StartSchoolYear([pupils[1].id]))
         classroom = store.load_classroom()
     assert (classroom.pupils, classroom.preferences.language) == ((pupils[1],), "fr")
     for path in tmp_path.rglob("*.db"):

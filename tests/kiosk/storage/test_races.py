@@ -11,9 +11,9 @@ from itertools import combinations_with_replacement, cycle
 import pytest
 
 from makeaface.cli import main
-from makeaface.storage.locking import lock_data_directory
-from makeaface.storage.store import check_store
-from makeaface.storage.store_files import STORE_FILE_NAME
+from makeaface.storage import Store
+from makeaface.storage.database.files import STORE_FILE_NAME
+from makeaface.storage.database.locking import lock_data_directory
 from tests.support.daemon import run_daemon, wait_for_status, write_fake_config
 from tests.support.storage import create_classroom, fill_store, query_file, run_command
 
@@ -79,7 +79,7 @@ def race_commands(root, names, delays_seconds):
         if "another command is using the kiosk" not in error:  # The daemon grants one lease.
             assert exit_statuses[index] == 0, (names, error)
             completed.append((index, name))
-    check_store(data_directory)
+    Store(data_directory).check_integrity()
     assert not (data_directory / "damaged").exists()
     erased_codes = [ERASED_CODES[index] for index, name in completed if name == "erase"]
     completed_names = {name for _, name in completed}

@@ -1,12 +1,17 @@
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from makeaface.storage import schema, tables
-from makeaface.storage.export import EXPORT_COLUMNS
-from makeaface.storage.store import open_for_writing
-from makeaface.storage.store_files import STORE_FILE_NAME
+from makeaface.domain.store_commands import SaveTry
+from makeaface.game.activities import ACTIVITIES
+from makeaface.storage import Store
+from makeaface.storage.database import schema, tables
+from makeaface.storage.database.files import STORE_FILE_NAME
+from makeaface.storage.database.values import VALIDATORS
+from makeaface.storage.queries.export import EXPORT_COLUMNS
 from tests.support.storage import (
     create_classroom,
     export_rows,
@@ -31,13 +36,36 @@ def test_newer_store_is_left_untouched(tmp_path):
     query_file(path, "PRAGMA user_version = 99")
     original_bytes = path.read_bytes()
     with open_store(tmp_path) as store:
-        store.add_try(make_try_record())
+        store.submit_command(SaveTry(make_try_record()))
         store.run_maintenance()
         assert "newer makeaface" in str(store.write_error)
     for argv in (["export"], ["backup"], ["erase", "--all"], ["pupils", "add"]):
         result = run_command(tmp_path, *argv)
         assert (result.exit_status, "newer makeaface" in result.stderr) == (1, True)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], original_bytes)
+
+
+@pytest.mark.parametrize(
+    ("scorer", "level", "score", "expected"),
+    [
+        ("network", "usual", 7.9, ("8.0", "false")),
+        ("network", "usual", 8.0, ("8.0", "true")),
+        ("network", "gentle", 4.1, ("4.1", "true")),
+        ("movement", "usual", 5.0, ("5.0", "true")),
+    ],
+)
+def test_version_1_try_gets_pass_mark_of_its_release(
+    version_1_directory, scorer, level, score, expected
+):
+    with closing(sqlite3.connect(version_1_directory / STORE_FILE_NAME)) as connection, connection:
+        query = "UPDATE tries SET scorer = ?, level = ?, score = ? WHERE round = 1"
+        connection.execute(query, [scorer, level, score])
+    row = export_rows(version_1_directory)[0]
+    assert (row["pass_threshold"], row["passed"]) == expected
+
+
+def test_every_activity_can_be_stored():
+    assert all(map(VALIDATORS["activity"], ACTIVITIES))
 
 
 def test_version_1_store_opens_with_ids_settings_and_tries(version_1_directory):
@@ -60,11 +88,11 @@ def test_version_1_backup_is_imported_unchanged(version_1_directory, data_direct
     assert path.read_bytes() == original_bytes
 
 
-def test_erasure_cleans_version_1_backup_without_migrating_it(version_1_directory):
+def test_erasure_migrates_and_prunes_version_1_backup(version_1_directory):
     assert run_command(version_1_directory, "erase", "--pupil", "blue fox").exit_status == 0
     (path,) = version_1_directory.glob("backups/version-1-*.db")
     assert query_file(path, "SELECT * FROM pragma_user_version, (SELECT count(*) FROM tries)") == [
-        (1, 1)
+        (len(schema.MIGRATIONS), 1)
     ]
     assert find_files_containing("blue fox", version_1_directory) == []
 
@@ -73,9 +101,7 @@ def test_erasure_cleans_version_1_backup_without_migrating_it(version_1_director
 def test_migration_is_atomic_and_follows_backup(version_1_directory, statement, is_valid):
     schema.MIGRATIONS.append(("ALTER TABLE kiosk ADD COLUMN room TEXT", statement))
     try:
-        with open_store(version_1_directory) as store:
-            store.run_maintenance()
-            assert (store.write_error is None) == is_valid
+        assert (run_command(version_1_directory, "pupils", "add").exit_status == 0) == is_valid
     finally:
         schema.MIGRATIONS.pop()
     columns = query_file(version_1_directory / STORE_FILE_NAME, "PRAGMA table_info(kiosk)")
@@ -89,7 +115,8 @@ def test_privacy_page_explains_every_stored_field(tmp_path):
     text = (DOCS_DIRECTORY / "privacy.md").read_text()
     rows = re.findall(r"^\| `(\w+)` \| (`.+?) \|", text, re.MULTILINE)
     documented = {(table, name) for table, names in rows for name in re.findall(r"`(\w+)`", names)}
-    with open_for_writing(tmp_path) as connection:
+    with Store(tmp_path).open_writer() as session:
+        connection = session.connection
         table_names = schema.list_tables(connection)
         assert documented == {
             (table, name)
@@ -108,6 +135,13 @@ def test_commands_page_explains_every_exported_column():
 def test_rows_and_file_names_have_no_time_of_day(tmp_path):
     create_classroom(tmp_path)
     run_command(tmp_path, "backup")
-    with open_for_writing(tmp_path) as connection:
+    with Store(tmp_path).open_writer() as session:
+        connection = session.connection
         text = "\n".join([*connection.iterdump(), *(path.name for path in tmp_path.rglob("*"))])
     assert not re.search(r"\d:\d\d|\d{6}", text)
+
+
+def test_parents_notice_states_the_retention_rule_word_for_word():
+    text = " ".join((DOCS_DIRECTORY / "privacy.md").read_text().replace("\n>", " ").split())
+    first_rule, second_rule = re.findall(r"Points are kept for .+? network\.", text)
+    assert first_rule == second_rule.replace("[180]", "180")

@@ -1,12 +1,8 @@
-from pathlib import Path
-
 import pytest
 
-import makeaface
-import makeaface_firmware
-import makeaface_models
-from makeaface.domain.fault_causes import MESSAGE_FRAGMENTS_BY_CAUSE, classify_fault_message
+from makeaface.domain.fault_causes import FaultCause
 from makeaface.domain.faults import Component
+from makeaface.errors import get_fault_cause
 from makeaface.game.events import FaultRaised
 from makeaface.game.menu.navigation import get_entries
 from makeaface.game.menu.scene import MenuScene
@@ -16,6 +12,7 @@ from makeaface.ui.menu_text import format_text
 from makeaface.ui.renderer import compose_screen
 from makeaface.ui.text import draw_text
 from makeaface_firmware.controls import Button
+from makeaface_firmware.errors import CameraMissingError, DeviceError
 from tests.support.game import GameHarness
 from tests.support.menu import PUPIL_PAGE, create_busy_game, load_progress, walk_menu
 
@@ -77,21 +74,19 @@ def test_expiry_warning_heads_menu_and_gives_dates():
 
 
 def test_fault_screen_translates_detail():
-    event = FaultRaised(Component.CAMERA, "Camera not found: switch off and check the ribbon cable")
+    event = FaultRaised(Component.CAMERA, "Camera not found", get_fault_cause(CameraMissingError()))
     texts = get_texts(GameHarness().send_event(event), "fr")
     assert load_translator("fr")("fault_cause.camera_missing") in texts
     assert not any("Camera" in text for text in texts)
 
 
-def test_each_fault_cause_is_translated_and_matches_source_message():
-    source = "".join(
-        path.read_text()
-        for package in (makeaface, makeaface_firmware, makeaface_models)
-        for path in Path(package.__file__).parent.rglob("*.py")
-        if path.name != "fault_causes.py"
-    )
-    for cause, fragments in MESSAGE_FRAGMENTS_BY_CAUSE.items():
-        assert load_translator("en")(f"fault_cause.{cause}")
-        for fragment in fragments:
-            assert fragment in source and classify_fault_message(fragment) == cause
-    assert load_translator("en")(f"fault_cause.{classify_fault_message('unknown')}")
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_each_fault_cause_has_its_own_text(language):
+    texts = {load_translator(language).written[f"fault_cause.{cause}"] for cause in FaultCause}
+    assert len(texts) == len(FaultCause)
+
+
+def test_each_camera_error_has_its_own_cause():
+    error_types = [kind for kind in DeviceError.__subclasses__() if "Camera" in kind.__name__]
+    expected_causes = [cause for cause in FaultCause if cause.startswith("camera")]
+    assert [get_fault_cause(kind()) for kind in error_types] == expected_causes

@@ -159,9 +159,10 @@ def test_score_number_is_shown_only_if_configured():
         assert "/ 10" not in "".join(get_texts(name)), name
 
 
-@pytest.mark.parametrize("name", ["idle_date", "idle_date_and_fault", "date_prompt"])
-def test_date_question_when_date_is_needed_shows_estimate(name):
-    assert "Staff: is today Wednesday 29 September 2027?" in get_texts(name)
+@pytest.mark.parametrize("name", ["idle_date", "idle_date_and_fault"])
+def test_idle_screen_asks_for_date_and_proposes_none(name):
+    assert "Staff: please give today’s date." in get_texts(name)
+    assert not any("2027" in text for text in get_texts(name))
 
 
 def test_idle_screen_when_date_is_needed_labels_ok_and_keeps_fault_notice():

@@ -7,8 +7,9 @@ import pytest
 from makeaface.domain.records import UNSEEN_OUTCOMES
 from makeaface.domain.stories import STORIES
 from makeaface.game.activities import ACTIVITIES
+from makeaface.game.menu.text import Text
 from makeaface.locales import LANGUAGES, load_translator
-from makeaface.ui.dates import format_date
+from makeaface.ui.menu_text import format_text
 from makeaface.ui.text import load_font
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.hints import Hint
@@ -71,4 +72,7 @@ def test_spoken_prompts_cover_all_cues_hints_and_warnings():
     ("language", "expected"), [("en", "Monday 11 January 2027"), ("fr", "lundi 11 janvier 2027")]
 )
 def test_format_date_each_language_names_weekday_and_month(language, expected):
-    assert format_date(load_translator(language), datetime.date(2027, 1, 11)) == expected
+    assert (
+        format_text(load_translator(language), Text("date.full", date=datetime.date(2027, 1, 11)))
+        == expected
+    )

@@ -72,10 +72,10 @@ class PlanStepPage(SettingsEditorPage):
         settings = self.get_settings(state)
         head, tail = settings.plan[: self.step_index], settings.plan[self.step_index + 1 :]
         if self.step_index < len(settings.plan):
-            effects = self.create_effects(replace(settings, plan=head + tail))
+            effects = self.create_effects(plan=head + tail)
             yield MenuEntry(Text("menu.remove_plan_step"), self.parent, effects, icon_name="undo")
         for name in PUPIL_ACTIVITIES:
-            effects = self.create_effects(replace(settings, plan=(*head, name, *tail)))
+            effects = self.create_effects(plan=(*head, name, *tail))
             icon_name = ACTIVITY_ICON_NAMES[name]
             yield MenuEntry(Text(f"activity.{name}"), self.parent, effects, icon_name=icon_name)
 
@@ -89,9 +89,7 @@ class AllowedActivitiesPage(SettingsEditorPage):
         for name in PUPIL_ACTIVITIES:
             yield MenuEntry(
                 Text(f"activity.{name}"),
-                effects=self.create_toggle_effects(
-                    settings, "allowed_activities", name, PUPIL_ACTIVITIES
-                ),
+                effects=self.create_toggle_effects(settings, "allowed_activities", name),
                 value=name in settings.allowed_activities,
                 icon_name=ACTIVITY_ICON_NAMES[name],
             )
@@ -110,10 +108,9 @@ class StoriesPage(SettingsEditorPage):
             else:
                 label = Text(f"story_title.{story.id}")
                 sentence = Text(f"story.{story.id}")
-            disabled_stories = tuple(sorted(set(settings.disabled_stories) ^ {story.id}))
             yield MenuEntry(
                 label,
-                effects=self.create_effects(replace(settings, disabled_stories=disabled_stories)),
+                effects=self.create_toggle_effects(settings, "disabled_stories", story.id),
                 value=story.id not in settings.disabled_stories,
                 description=sentence,
                 icon_name=story.expressions[0],

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from makeaface.domain.pupils import Pupil
-from makeaface.game.menu.effects import AddPupil
+from makeaface.domain.store_commands import AddPupil
 from makeaface.game.menu.pupil_grid import PupilGridPage
 from makeaface.game.menu.scene import MenuEntry, MenuScene
 from makeaface.game.menu.text import Text

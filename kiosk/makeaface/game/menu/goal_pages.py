@@ -13,7 +13,8 @@ from makeaface.domain.goals import (
 )
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface.domain.settings import Settings
-from makeaface.game.menu.effects import AcceptSuggestion, LoadProgress, RemoveGoal, SetGoal
+from makeaface.domain.store_commands import AcceptSuggestion, RemoveGoal, SetGoal
+from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.menu.progress_pages import PupilFiguresPage
 from makeaface.game.menu.scene import MenuEntry, MenuScene
 from makeaface.game.menu.settings_editor import SettingsEditorPage, get_next_choice
@@ -92,7 +93,7 @@ class GoalPage(SettingsEditorPage):
         assert self.pupil
         yield MenuEntry(Text("button.back"), self.parent, icon_name="left")
         if not self.status.met_date and (settings := self._get_matching_settings(state)):
-            effects = self.create_effects(settings)
+            effects = self.create_effects(**_list_changes(self.get_settings(state), settings))
             yield MenuEntry(Text("goal.match_settings"), self.parent, effects, icon_name="sliders")
         yield MenuEntry(
             Text("goal.remove"),
@@ -138,7 +139,11 @@ class GoalEditorPage(SettingsEditorPage):
             self.parent,
             (
                 SetGoal(self.pupil.id, goal),
-                *(self.create_effects(settings) if settings else ()),
+                *(
+                    self.create_effects(**_list_changes(self.get_settings(state), settings))
+                    if settings
+                    else ()
+                ),
                 LoadProgress(self.pupil.id),
             ),
             description=Text("goal.save_changes_settings") if settings else description,
@@ -201,6 +206,10 @@ def _adapt_settings(settings: Settings, goal: Goal) -> Settings | None:
         level=max(settings.level, goal.min_level, key=list(Level).index),
     )
     return None if adapted_settings == settings else adapted_settings
+
+
+def _list_changes(old_settings: Settings, settings: Settings) -> dict[str, object]:
+    return dict(vars(settings).items() - vars(old_settings).items())
 
 
 def _get_goal_label(goal: Goal) -> Text:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from makeaface.domain.store_commands import UpdatePreferences
 from makeaface.game.menu.date_page import create_date_page
-from makeaface.game.menu.effects import UpdatePreferences
 from makeaface.game.menu.removal_pages import NewYearPage
 from makeaface.game.menu.scene import MenuEntry, MenuScene
 from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage

@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from makeaface.domain.records import TryRecord
-from makeaface.game.effects import OverrideTry
-from makeaface.game.menu.effects import MoveRound, SetRoundUndone
+from makeaface.domain.store_commands import (
+    MoveRound,
+    OverrideTry,
+    RejectTry,
+    SetRoundUndone,
+    SetTryUndone,
+)
 from makeaface.game.menu.pupil_grid import PupilGridPage, list_players
 from makeaface.game.menu.scene import MenuEntry, MenuScene
 from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.record_effects import RejectTry, SetTryUndone
 from makeaface.game.state import GameState
 
 

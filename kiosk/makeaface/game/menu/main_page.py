@@ -8,7 +8,7 @@ from makeaface.game.menu.add_pupil_pages import AddPupilPage
 from makeaface.game.menu.drive_pages import DrivePage
 from makeaface.game.menu.kiosk_pages import KioskPage
 from makeaface.game.menu.last_round_pages import LastRoundPage
-from makeaface.game.menu.notice_pages import ExpiryListPage
+from makeaface.game.menu.notice_pages import ExpiryListPage, RecoveryPage
 from makeaface.game.menu.pupil_pages import PupilListPage
 from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.settings_pages import SettingsPage
@@ -27,6 +27,8 @@ class MainPage(MenuScene):
         return Text("removal.unerased_backup") if state.classroom.unerased_backups else None
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
+        if state.classroom.is_store_recovered:
+            yield MenuEntry(Text("recovery.title"), RecoveryPage(parent=self), icon_name="wrench")
         if state.classroom.expiring_assessments:
             yield MenuEntry(Text("expiry.entry"), ExpiryListPage(parent=self), icon_name="calendar")
         pupil = state.selected_pupil

@@ -6,6 +6,8 @@ from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.game.events import ButtonPressed, Event
 from makeaface.game.menu.date_page import DatePage
 from makeaface.game.menu.main_page import MainPage
+from makeaface.game.menu.moved_card_page import MovedCardPage
+from makeaface.game.menu.question_page import QuestionPage
 from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.staff_code_pages import (
     EnterStaffCodePage,
@@ -18,7 +20,9 @@ from makeaface_firmware.controls import Button
 
 
 def open_menu(state: GameState, now: float) -> GameState:
-    return open_staff_page(state, MainPage(), now)
+    """A moved card asks first, since an erasure on a copy would be merged into the original."""
+    page = MovedCardPage() if state.classroom.has_card_moved else MainPage()
+    return open_staff_page(state, page, now)
 
 
 def get_entries(state: GameState, scene: MenuScene) -> tuple[MenuEntry, ...]:
@@ -69,9 +73,12 @@ def get_scene_for_classroom(state: GameState, classroom: ClassroomSnapshot) -> S
     scene = state.scene
     is_pupil_erased = not set(state.classroom.pupils) <= set(classroom.pupils)
     destination = scene.next_scene if isinstance(scene, EnterStaffCodePage) else scene
-    if isinstance(destination, DatePage) and destination.is_prompt:
-        # Once a clock supplies the date, confirming the outdated estimate would override it.
-        return IdleScene() if is_pupil_erased or not classroom.needs_date else scene
+    question = destination.get_root() if isinstance(destination, MenuScene) else None
+    if isinstance(question, QuestionPage):  # It closes if a clock or a command has answered it.
+        is_open = (
+            classroom.needs_date if isinstance(question, DatePage) else classroom.has_card_moved
+        )
+        return IdleScene() if is_pupil_erased or not is_open else scene
     page = scene if isinstance(scene, MenuScene) else None
     while page:
         if page.pupil and page.pupil not in classroom.pupils:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from makeaface.domain.drives import DriveJob, DriveTask
+from makeaface.domain.store_commands import AcknowledgeRecovery
 from makeaface.game.menu.drive_job_pages import create_job_entry
 from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.menu.progress_pages import AssessmentResultsPage
@@ -40,3 +41,14 @@ class ExpiryPage(MenuScene):
         yield create_job_entry(self, job, Text("expiry.save_report"), "chart")
         page = AssessmentResultsPage(parent=self, pupil=self.pupil)
         yield MenuEntry(Text("expiry.view"), page, (LoadProgress(self.pupil.id),), icon_name="list")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecoveryPage(MenuScene):
+    title_key = "recovery.title"
+
+    def get_message(self, state: GameState) -> Text:
+        return Text("recovery.explanation")
+
+    def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
+        yield MenuEntry(Text("menu.done"), self.parent, (AcknowledgeRecovery(),), icon_name="ok")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from makeaface.domain.drives import DriveJob, DriveTask
 from makeaface.domain.pupils import Pupil
+from makeaface.domain.store_commands import RemovePupil, StartSchoolYear
 from makeaface.game.events import Event
 from makeaface.game.menu.confirmation_page import HoldToConfirmPage
 from makeaface.game.menu.drive_job_pages import create_job_entry
-from makeaface.game.menu.effects import RemovePupil, StartSchoolYear
 from makeaface.game.menu.events import ErasureFinished, ErasureOutcome
 from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.text import Text, create_verbatim_text

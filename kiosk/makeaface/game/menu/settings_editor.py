@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from makeaface.domain.settings import Settings
-from makeaface.game.menu.effects import ChangeSettings
-from makeaface.game.menu.scene import MenuEntry, MenuScene
+from makeaface.domain.settings import Settings, toggle_item
+from makeaface.domain.store_commands import UpdateSettingItem, UpdateSettings
+from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.text import Text
 from makeaface.game.state import GameState
 
@@ -18,8 +18,25 @@ class SettingsEditorPage(MenuScene):
     def get_settings(self, state: GameState) -> Settings:
         return state.classroom.get_settings(self.pupil.id if self.pupil else None)
 
-    def create_effects(self, settings: Settings | None) -> tuple[ChangeSettings]:
-        return (ChangeSettings(self.pupil.id if self.pupil else None, settings),)
+    def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
+        """Show a change at once, so that the next press builds on it while the store is busy."""
+        settings = self.get_settings(state)
+        match entry.effects:
+            case [UpdateSettings(changes=changes)]:
+                values: dict[str, Any] = dict(changes)
+            case [UpdateSettingItem(_, name, item, is_included)]:
+                values = {name: toggle_item(settings, name, item, is_included)}
+            case _:
+                return super().activate_entry(state, entry)
+        settings = replace(settings, **values)
+        classroom = replace(state.classroom, settings=settings)
+        if self.pupil:
+            pupil_settings = {**classroom.pupil_settings, self.pupil.id: settings}
+            classroom = replace(state.classroom, pupil_settings=pupil_settings)
+        return super().activate_entry(replace(state, classroom=classroom), entry)
+
+    def create_effects(self, **changes: object) -> tuple[UpdateSettings]:
+        return (UpdateSettings(self.pupil.id if self.pupil else None, changes),)
 
     def create_choice_entry(
         self, settings: Settings, field_name: str, choices: Sequence[Any] = (True, False)
@@ -33,18 +50,18 @@ class SettingsEditorPage(MenuScene):
             value = Text(f"choice.{field_name}", value=value)
         return MenuEntry(
             Text(f"setting.{field_name}"),
-            effects=self.create_effects(replace(settings, **changes)),
+            effects=self.create_effects(**changes),
             value=value,
             description=Text(f"setting_help.{field_name}"),
         )
 
     def create_toggle_effects(
-        self, settings: Settings, field_name: str, item: str, all_items: Sequence[str]
-    ) -> tuple[ChangeSettings]:
-        """Add `item` to the tuple field `field_name` or remove it, in the order of `all_items`."""
-        items = set(getattr(settings, field_name)) ^ {item}
-        changes: dict[str, Any] = {field_name: tuple(item for item in all_items if item in items)}
-        return self.create_effects(replace(settings, **changes))
+        self, settings: Settings, field_name: str, item: str
+    ) -> tuple[UpdateSettingItem]:
+        """Add `item` to the set-valued field `field_name`, or remove it."""
+        pupil_id = self.pupil.id if self.pupil else None
+        is_included = item in getattr(settings, field_name)
+        return (UpdateSettingItem(pupil_id, field_name, item, not is_included),)
 
 
 def get_next_choice(choices: Sequence[Any], value: object) -> Any:

@@ -1,10 +1,11 @@
 """The pages that edit the settings of the class or of one pupil."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import VOLUME_PERCENTS, ScoreDisplay, Theme
+from makeaface.domain.store_commands import ResetSettings
 from makeaface.game.menu.activity_settings_pages import ActivitySettingsPage
 from makeaface.game.menu.scene import MenuEntry
 from makeaface.game.menu.settings_editor import SettingsEditorPage
@@ -31,10 +32,10 @@ class SettingsPage(SettingsEditorPage):
         ):
             page = page_type(parent=self, pupil=self.pupil)
             yield MenuEntry(page.get_title(state), page, icon_name=icon_name)
-        if self.pupil:
-            is_inherited = self.pupil.id not in state.classroom.pupil_settings
-            effects = self.create_effects(self.get_settings(state) if is_inherited else None)
-            yield MenuEntry(Text("setting.follow"), effects=effects, value=is_inherited)
+        if self.pupil and self.pupil.id in state.classroom.pupil_settings:
+            first_entry_page = replace(self, selected_index=0)
+            effects = (ResetSettings(self.pupil.id),)
+            yield MenuEntry(Text("setting.follow"), first_entry_page, effects, icon_name="undo")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +92,7 @@ class ExpressionsPage(SettingsEditorPage):
         for expression in EXPRESSIONS:
             is_enabled = expression in settings.expressions
             is_last = settings.expressions == (expression,)
-            effects = self.create_toggle_effects(settings, "expressions", expression, EXPRESSIONS)
+            effects = self.create_toggle_effects(settings, "expressions", expression)
             yield MenuEntry(
                 Text(f"word.{expression}"),
                 effects=() if is_last else effects,

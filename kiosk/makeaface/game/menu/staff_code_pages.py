@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from makeaface.domain.records import generate_id
+from makeaface.domain.store_commands import UpdatePreferences
 from makeaface.game.effects import Effects
 from makeaface.game.events import ButtonPressed, Event
 from makeaface.game.menu.date_page import DatePage
-from makeaface.game.menu.effects import UpdatePreferences
 from makeaface.game.menu.scene import MenuResult, MenuScene
 from makeaface.game.menu.staff_access import (
     STAFF_CODE_LENGTH,

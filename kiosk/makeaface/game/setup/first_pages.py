@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from makeaface.domain.faults import Component
+from makeaface.domain.store_commands import UpdatePreferences
+from makeaface.game.effects import Effects
 from makeaface.game.events import Event
 from makeaface.game.menu.date_page import DatePage, create_date_page
-from makeaface.game.menu.effects import UpdatePreferences
 from makeaface.game.menu.scene import MenuEntry, MenuResult
 from makeaface.game.menu.text import Text
 from makeaface.game.setup.messages import CameraViewMeasured, LoadSetupOptions
@@ -31,7 +32,7 @@ class SetupLanguagePage(SetupPage):
         return super().get_deadline(state) if self.parent else math.inf
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
-        date_page = SetupDatePage(parent=self, date=create_date_page(state).date)
+        date_page = SetupDatePage(parent=self, month=create_date_page(state).month)
         for language in LANGUAGES:
             effects = (UpdatePreferences({"language": language}),)
             yield MenuEntry(Text(f"language.{language}"), date_page, effects)
@@ -45,12 +46,9 @@ class SetupDatePage(DatePage):
     def get_deadline(self, state: GameState) -> float:
         return state.last_press_time + STEP_TIMEOUT_SECONDS
 
-    def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
-        result = super().activate_entry(state, entry)
-        if entry.next_scene:
-            return result
-        next_state = replace(result.state, scene=MainsPage(parent=self))
-        return MenuResult(next_state, (*result.effects, LoadSetupOptions()))
+    def finish_question(self, state: GameState, effects: Effects) -> MenuResult:
+        page = MainsPage(parent=replace(self, selected_date=None))
+        return MenuResult(replace(state, scene=page), (*effects, LoadSetupOptions()))
 
 
 @dataclass(frozen=True, kw_only=True)

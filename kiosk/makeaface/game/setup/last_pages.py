@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from makeaface.domain.checks import SOUND_TEST_PROMPT_KEY, CheckResult, CheckStatus
-from makeaface.game.effects import PlayPrompt
+from makeaface.domain.store_commands import UpdatePreferences
+from makeaface.game.effects import Effect, PlayPrompt
 from makeaface.game.events import Event
-from makeaface.game.menu.effects import MenuEffect, UpdatePreferences
 from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage
 from makeaface.game.menu.text import Text
@@ -19,7 +19,7 @@ def _create_results_entry(
     state: GameState,
     page: SetupPage,
     label: Text,
-    *effects: MenuEffect,
+    *effects: Effect,
     is_sound_heard: bool | None,
 ) -> MenuEntry:
     """Return the entry that completes the set-up, once there is a staff code."""

@@ -2,12 +2,10 @@
 
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.face_rig import get_expression_rig
-from makeaface.domain.fault_causes import classify_fault_message
 from makeaface.domain.settings import Theme
 from makeaface.game.state import GameState
 from makeaface.ui import palette
 from makeaface.ui.canvas import STAGE_WIDTH, Box, Canvas
-from makeaface.ui.dates import format_date_question
 from makeaface.ui.widgets.plan import draw_plan
 from makeaface.ui.widgets.pupil_picker import (
     draw_code_card,
@@ -30,28 +28,32 @@ def draw_idle_screen(canvas: Canvas, state: GameState) -> None:
         for x, y, size in ((132, 44, 40), (104, 26, 22), (628, 28, 40), (674, 62, 22)):
             canvas.draw_icon(Box(x, y, size, size), "gold_star")
     _draw_idle_content(canvas, state)
-    if state.should_ask_date and state.primary_fault:  # The fault notice occupies the bottom line.
-        _draw_date_banner(canvas, state, _SUBTITLE_BOX.y + 4)
+    if state.should_ask_staff and state.primary_fault:  # The fault notice occupies the bottom line.
+        _draw_question_banner(canvas, state, _SUBTITLE_BOX.y + 4)
     else:
         canvas.draw_caption(_SUBTITLE_BOX, canvas.translator("screen.welcome"), 23)
     if state.primary_fault:
         canvas.draw_caption(_NOTICE_BOX, canvas.translator(f"fault.{state.primary_fault}"), 16)
-    elif state.should_ask_date:
-        _draw_date_banner(canvas, state, _NOTICE_BOX.y - 6)
-    elif not state.classroom.is_date_trusted:
-        canvas.draw_caption(_NOTICE_BOX, canvas.translator("screen.check_date"), 16)
+    elif state.should_ask_staff:
+        _draw_question_banner(canvas, state, _NOTICE_BOX.y - 6)
+    elif state.classroom.is_store_recovered:
+        canvas.draw_caption(_NOTICE_BOX, canvas.translator("recovery.notice"), 16)
     elif state.classroom.pupils and not state.classroom.preferences.staff_code_hash:
         canvas.draw_caption(_NOTICE_BOX, canvas.translator("staff_code.notice"), 16)
     elif state.classroom.expiring_assessments:
         canvas.draw_caption(_NOTICE_BOX, canvas.translator("expiry.notice"), 16)
 
 
-def _draw_date_banner(canvas: Canvas, state: GameState, top: float) -> None:
-    banner = _CONTENT_BOX.get_band(top, 32, 110)
+def _draw_question_banner(canvas: Canvas, state: GameState, top: float) -> None:
+    banner = _CONTENT_BOX.get_band(top, 32, 130)
     canvas.draw_rounded_rect(banner, palette.WHITE)
-    canvas.draw_badge(Box(banner.x + 3, banner.y + 3, 26, 26), "calendar", palette.TEAL)
-    question = format_date_question(canvas.translator, state.classroom.today)
-    canvas.draw_text(banner.add_inset(36, 2), question, 20)
+    key, icon_name = "screen.ask_date", "calendar"
+    if state.classroom.has_card_moved:
+        key, icon_name = "moved.notice", "person"
+    elif state.classroom.is_date_overdue:
+        key = "screen.date_overdue"
+    canvas.draw_badge(Box(banner.x + 3, banner.y + 3, 26, 26), icon_name, palette.TEAL)
+    canvas.draw_text(banner.add_inset(36, 2), canvas.translator(key), 20)
 
 
 def _draw_idle_content(canvas: Canvas, state: GameState) -> None:
@@ -83,7 +85,7 @@ def draw_fault_screen(canvas: Canvas, state: GameState) -> None:
     canvas.draw_text(card.get_band(112, 56, 24), canvas.translator("fault.title"), 36)
     advice = canvas.translator(f"fault.{component}")
     canvas.draw_text(card.get_band(170, 104, 36), advice, 24, is_bold=False)
-    cause = canvas.translator(f"fault_cause.{classify_fault_message(state.faults[component])}")
+    cause = canvas.translator(f"fault_cause.{state.faults[component].cause}")
     canvas.draw_caption(card.get_band(284, 66, 30), cause, 18)
     if state.selected_pupil:
         draw_picture_code(canvas, Box(76, 46, 84, 84), state.selected_pupil.code)

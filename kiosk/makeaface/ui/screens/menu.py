@@ -7,7 +7,7 @@ from makeaface.domain.pupils import Pupil
 from makeaface.game.menu.activity_pages import ActivitiesPage, AssessmentWarningPage
 from makeaface.game.menu.add_pupil_pages import AddPupilPage, PupilAddedPage
 from makeaface.game.menu.confirmation_page import HoldToConfirmPage
-from makeaface.game.menu.date_page import DatePage
+from makeaface.game.menu.date_page import DatePage, MonthPage
 from makeaface.game.menu.last_round_pages import LastRoundPage
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.navigation import get_entries, get_selected_index
@@ -23,6 +23,7 @@ from makeaface.game.state import GameState
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.menu_text import format_text
+from makeaface.ui.screens.calendar import draw_calendar
 from makeaface.ui.screens.menu_progress import draw_assessments, draw_progress
 from makeaface.ui.screens.setup import draw_camera_page
 from makeaface.ui.widgets import pupil_picker
@@ -51,6 +52,9 @@ def draw_menu_screen(
     match scene:
         case CameraPage():
             draw_camera_page(canvas, state, scene, camera_image)
+            return
+        case DatePage() if not message:
+            draw_calendar(canvas, state, scene)
             return
         case ButtonTestPage() if message:
             _draw_message(canvas, box.get_band(90, 200), format_text(canvas.translator, message))
@@ -86,7 +90,7 @@ def draw_menu_screen(
         _draw_hold_progress(canvas, box, scene)
     elif isinstance(scene, StaffCodePage):
         _draw_code_dots(canvas, box, len(scene.buttons))
-    elif isinstance(scene, MainPage | DatePage):
+    elif isinstance(scene, MainPage | MonthPage):
         draw_entry_grid(canvas, box, entries, selected_index)
     else:
         draw_entries(canvas, box, entries, selected_index)

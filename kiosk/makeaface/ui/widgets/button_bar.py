@@ -50,8 +50,9 @@ def get_button_labels(state: GameState) -> ButtonLabels:
             labels = {Button.NEXT: "next", Button.OK: "choose", Button.BREAK: "back"}
         case StickerScene():
             labels = {Button.OK: "back"}
-        case IdleScene() if state.should_ask_date:
-            labels = {Button.NEXT: "pupil", Button.OK: "date"}
+        case IdleScene() if state.should_ask_staff:
+            question = "answer" if state.classroom.has_card_moved else "date"
+            labels = {Button.NEXT: "pupil", Button.OK: question}
         case _:
             labels = {Button.NEXT: "pupil", Button.OK: _get_home_label(state)}
     if state.can_start_round:

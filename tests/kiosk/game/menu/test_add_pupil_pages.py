@@ -1,5 +1,5 @@
 from makeaface.domain.pupils import PICTURE_CODES
-from makeaface.game.menu.effects import AddPupil
+from makeaface.domain.store_commands import AddPupil
 from makeaface_firmware.controls import Button
 from tests.support.game import GameHarness
 

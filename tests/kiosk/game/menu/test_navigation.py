@@ -1,14 +1,14 @@
-import datetime
 import math
 
 import pytest
 
 from makeaface.domain.classroom import LastRound, PupilProgress
 from makeaface.domain.faults import Component
+from makeaface.domain.store_commands import MoveRound, SetRoundUndone
 from makeaface.game import selectors
 from makeaface.game.events import ButtonPressed, ClassroomLoaded, FaultRaised, Tick
 from makeaface.game.menu.drive_pages import DrivePage
-from makeaface.game.menu.effects import LoadProgress, MoveRound, SetDate, SetRoundUndone
+from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.menu.events import ProgressLoaded
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.scene import MenuScene
@@ -103,25 +103,6 @@ def test_last_round_page_emits_undo_redo_and_move():
         SetRoundUndone("r", False),
         MoveRound("r", PUPILS[2].id),
     ]
-
-
-@pytest.mark.parametrize(
-    ("today", "adjustments", "date"),
-    [
-        ((2027, 1, 31), ["month_later", "day_later"], (2027, 3, 1)),
-        ((2028, 2, 29), ["year_earlier"], (2027, 2, 28)),
-        ((1970, 1, 1), ["year_later"], (2026, 1, 1)),
-    ],
-)
-def test_date_page_after_adjustments_emits_date(today, adjustments, date):
-    game = GameHarness().load_classroom(today=datetime.date(*today))
-    game.open_menu(
-        "page.kiosk",
-        "page.date",
-        *(f"date.{adjustment}" for adjustment in adjustments),
-        "date.right",
-    )
-    assert game.effects == [SetDate(datetime.date(*date))]
 
 
 def test_progress_page_accepts_only_its_own_pupils_progress():

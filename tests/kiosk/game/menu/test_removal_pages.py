@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
+from makeaface.domain.store_commands import RemovePupil, StartSchoolYear
 from makeaface.game.events import ButtonPressed, ButtonReleased
 from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
-from makeaface.game.menu.effects import RemovePupil, StartSchoolYear
 from makeaface.game.menu.events import ErasureFinished, ErasureOutcome
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.removal_pages import NewYearPage, RemovePupilPage

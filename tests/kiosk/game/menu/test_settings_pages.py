@@ -49,16 +49,22 @@ CHANGES = {
 def test_each_setting_is_editable_for_class_and_for_one_pupil(field_name):
     label_keys, value = CHANGES[field_name]
     expected = replace(Settings(), **{field_name: value})
-    classroom = GameHarness(2).open_menu("page.settings", *label_keys).state.classroom
+    classroom = GameHarness(2).open_menu("page.settings", *label_keys).stored_classroom
     assert (classroom.settings, classroom.pupil_settings) == (expected, {})
-    classroom = GameHarness(2).open_menu(*PUPIL_SETTINGS, *label_keys).state.classroom
+    classroom = GameHarness(2).open_menu(*PUPIL_SETTINGS, *label_keys).stored_classroom
     assert (classroom.settings, classroom.pupil_settings) == (Settings(), {PUPILS[0].id: expected})
 
 
-def test_follow_class_deletes_pupil_settings():
-    game = GameHarness(2).open_menu(*PUPIL_SETTINGS, "page.difficulty", "setting.cue_count")
-    game.press_buttons(Button.REQUEST).select_entries("setting.follow")
-    assert not game.state.classroom.pupil_settings
+def test_class_settings_entry_is_offered_only_while_pupil_has_their_own():
+    def is_offered():
+        entries = get_entries(game.state, game.scene)
+        return "setting.follow" in [entry.label.key for entry in entries]
+
+    game = GameHarness(2).open_menu(*PUPIL_SETTINGS)
+    assert not is_offered()
+    game.select_entries("page.difficulty", "setting.cue_count").press_buttons(Button.REQUEST)
+    game.select_entries("setting.follow")
+    assert (game.stored_classroom.pupil_settings, is_offered()) == ({}, False)
 
 
 def test_last_expression_cannot_be_disabled():

@@ -1,0 +1,1 @@
+"""One database file: its schema, connections, checks and lock."""

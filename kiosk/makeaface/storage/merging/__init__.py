@@ -1,0 +1,1 @@
+"""Rows that come from another store, and the identity of this one."""

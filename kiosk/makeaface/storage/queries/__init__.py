@@ -1,0 +1,1 @@
+"""Reads and writes on an open connection. Each write runs in the caller's transaction."""

@@ -1,0 +1,1 @@
+"""Rebuilding a damaged or missing store."""

@@ -1,0 +1,1 @@
+"""Which date the kiosk accepts, and which rows have expired by it."""
