@@ -22,6 +22,7 @@ from tests.support.storage import (
     corrupt_page,
     create_classroom,
     export_rows,
+    export_sorted_rows,
     fill_store,
     find_files_containing,
     flip_bit,
@@ -213,7 +214,7 @@ def test_random_flipped_bit_never_stops_kiosk_or_doubles_anything(
 ):
     rng = random.Random(flip_count)
     offsets = list_used_offsets(backed_up_directory / STORE_FILE_NAME)
-    expected_rows = export_rows(backed_up_directory)
+    expected_rows = export_sorted_rows(backed_up_directory)
     recovery_count = 0
     for _ in range(flip_count):
         flip = rng.choice(offsets), rng.randrange(8)
@@ -223,7 +224,7 @@ def test_random_flipped_bit_never_stops_kiosk_or_doubles_anything(
             classroom = store.load_classroom()
             assert [pupil.code for pupil in classroom.pupils] == ["blue fox", "red cat"], flip
             assert all(store.load_progress(pupil.id).round_count for pupil in classroom.pupils)
-            rows = export_rows(tmp_path / "card", "--undone")
+            rows = export_sorted_rows(tmp_path / "card")
             assert len(rows) == len(expected_rows), flip
             if classroom.is_store_recovered:
                 recovery_count += 1

@@ -61,6 +61,7 @@ VALIDATORS: dict[str, Validator] = {
     **dict.fromkeys(("corrected", "not_at_rest", "counts", "passed", "rejected"), _is_flag),
     **dict.fromkeys(("try_undone", "undone", "date_trusted"), _is_flag),
     **dict.fromkeys(("kiosk", "pupil", "scorer", "model", "path", "installation"), _is_text),
+    **dict.fromkeys(("id", "backup_id", "round_id", "name"), _is_text),
     **dict.fromkeys(("map_position", "sticker_count", "retention_days", "day_count"), _is_count),
     "task": _accept(TaskType),
     "outcome": _accept(Outcome),
@@ -76,9 +77,10 @@ VALIDATORS: dict[str, Validator] = {
     "settings": _is_settings,
     "preferences": _is_json_object,
 }
-# By table: SQL that is true for a row whose columns contradict each other.
+# By table: SQL that is true for a row whose columns contradict each other. Any text or blob
+# compares above every number.
 CONTRADICTIONS = {
-    "tries": """(counts AND rejected) OR iif(
+    "tries": """(counts AND rejected) OR place >= '' OR attempt >= '' OR iif(
         score IS NULL, outcome = 'scored', outcome != 'scored' OR score NOT BETWEEN 0 AND 10)""",
     "answers": "answer NOT IN (target, distractor)",
 }
@@ -108,6 +110,8 @@ def repair_value(column: str, value: Any) -> Any:
 def has_valid_values(connection: sqlite3.Connection, table: str, columns: list[str]) -> bool:
     """`connection.text_factory` must be `decode_text`."""
     columns = [column for column in columns if column in VALIDATORS]
+    if table == "rounds":
+        columns.remove("id")  # Its index vouches for it, and the other columns have few values.
     expressions = ", ".join([CONTRADICTIONS.get(table, "false"), *columns])
     rows = connection.execute(f"SELECT DISTINCT {expressions} FROM {table}").fetchall()
     return not any(row[0] for row in rows) and all(
