@@ -52,6 +52,8 @@ def test_round_writes_only_store_and_opens_no_ip_socket(tmp_path):
     with BufferedStore(data_directory) as store:
         settings = Settings(cue_count=2, expressions=(Expression.HAPPY,), wait_seconds=5)
         store.submit_command(UpdateSettings(None, vars(settings)))
+        store.run_maintenance()  # Today's backup.
+    (data_directory / RESERVE_FILE_NAME).unlink()
     trace_path = tmp_path / "trace"
     trace_filter = f"trace=socket,?open,openat,{CREATE_CALLS},{WRITE_CALLS}"
     strace_argv = ["strace", "-f", "-y", "--seccomp-bpf", "-e", trace_filter, "-o", trace_path]

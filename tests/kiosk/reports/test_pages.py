@@ -238,8 +238,8 @@ def test_fullest_report_prints_on_two_pages_and_home_sheet_on_one(tmp_path, pape
     pupil = play_term(store, clock, tuple(Expression), day_count=8)
     page_counts = []
     for render_page in (render_pupil_log, render_home_sheet):
-        with store.backend.open_reader(0) as connection:
-            html = render_page(connection, pupil, language)
+        with store.store.open_reader() as session:
+            html = render_page(session.connection, pupil, language)
         (tmp_path / "page.html").write_text(
             html.replace("@page {", f"@page {{ size: {paper_size};")
         )

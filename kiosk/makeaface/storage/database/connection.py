@@ -89,6 +89,7 @@ def write_database_copy(
     ):
         if on_started:
             on_started()
+        copy.execute("PRAGMA locking_mode = EXCLUSIVE")  # So that WAL mode needs no -shm file.
         copy.execute("PRAGMA synchronous = OFF")  # `write_atomically` calls fsync.
         copy.execute("PRAGMA journal_mode = MEMORY")
         source.backup(copy)
