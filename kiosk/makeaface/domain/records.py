@@ -103,7 +103,7 @@ class TryRecord:
     is_undone: bool = False  # Hidden by staff, like a try of an undone round.
     scorer: str
     model: str
-    # The next four fields are None in tries that were stored by version 0.1.
+    # The next two fields are None in tries that were stored by version 0.1.
     prompt_level: PromptLevel | None = None
     baseline_gain: float | None = None  # Signed log-odds; None if unscored or without a baseline.
     pass_threshold: float | None = None  # The score that passed `level` with this `model`.

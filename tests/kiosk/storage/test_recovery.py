@@ -265,3 +265,14 @@ def test_missing_store_takes_preferences_from_newest_backup(data_directory):
         store.run_maintenance()
     (data_directory / STORE_FILE_NAME).unlink()
     assert open_store(data_directory).load_classroom().preferences.staff_code_hash == "new"
+
+
+def test_erasure_stays_incomplete_after_store_is_lost(tmp_path, data_directory):
+    create_classroom(data_directory)
+    open_store(data_directory).run_maintenance()
+    run_command(data_directory, "backup", tmp_path / "usb.db")
+    (tmp_path / "usb.db").rename(tmp_path / "unplugged")
+    run_command(data_directory, "erase", "--pupil", "blue fox")
+    (data_directory / STORE_FILE_NAME).unlink()
+    classroom = open_store(data_directory).load_classroom()
+    assert (len(classroom.pupils), classroom.unerased_backups) == (1, ("usb.db",))

@@ -88,8 +88,7 @@ class TryPage(MenuScene):
             return
         if not record.is_success:
             yield MenuEntry(Text("try.accept"), self.parent, (OverrideTry(*key),), icon_name="ok")
-        is_pass_unknown = record.is_passed is None and record.score is not None  # Version 0.1.
-        if record.is_success or (is_pass_unknown and not record.is_rejected):
+        else:
             yield MenuEntry(Text("try.reject"), self.parent, (RejectTry(*key),), icon_name="left")
         effect = SetTryUndone(*key, is_undone=True)
         yield MenuEntry(Text("try.undo"), self.parent, (effect,), icon_name="undo")

@@ -99,6 +99,8 @@ def prune_backup(session: StoreSession, backup: Backup, policy: RetentionPolicy)
                     apply_migrations(other)
                 with attach_database(connection, database.get_read_write_uri(path)):
                     _delete_obsolete_rows(connection, is_expired, is_own=is_match)
+                    if backup.is_internal:  # A recovery must know what has yet to be erased.
+                        registry.export_registry(connection)
                     connection.execute("VACUUM other")
             files.mask_time_of_day(path)
     return is_obsolete if is_match else None

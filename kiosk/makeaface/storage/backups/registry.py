@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from pathlib import Path
 
-from makeaface.storage.database.connection import connect_read_only
+from makeaface.storage.database.connection import connect_read_only, transaction
 from makeaface.storage.database.files import (
     BACKUP_DIRECTORY_NAME,
     DAMAGED_DIRECTORY_NAME,
@@ -145,3 +145,10 @@ def mark_erasure_complete(session: StoreSession, backups: Iterable[Backup]) -> N
         "UPDATE main.backups SET pending_erasure = 0 WHERE number = ? AND pending_erasure",
         [(backup.number,) for backup in backups],
     )
+
+
+def export_registry(connection: sqlite3.Connection) -> None:
+    """Replace the registry of the attached backup with the store's."""
+    with transaction(connection):
+        connection.execute("DELETE FROM other.backups")
+        connection.execute("INSERT INTO other.backups SELECT * FROM main.backups")
