@@ -86,7 +86,7 @@ def measure_pages(kiosk: Any) -> Iterator[tuple[str, list[float]]]:
     for _ in range(REPEAT_COUNT):
         show_scene(kiosk, IdleScene())
         start_time = time.process_time()
-        show_scene(kiosk, open_menu(kiosk.state))
+        show_scene(kiosk, open_menu(kiosk.state, kiosk.now).scene)
         main_times.append((time.process_time() - start_time) * 1000)
     yield "MainPage", main_times
     queue = deque([kiosk.state.scene])

@@ -113,8 +113,9 @@ def has_erased_rows(connection: sqlite3.Connection, *, is_own: bool = True) -> b
     """
     queries = [
         "other.pupils WHERE id IN (SELECT id FROM main.erased)",
-        "(SELECT 1 FROM main.erased LIMIT 1) CROSS JOIN other.rounds AS candidate"
-        f" WHERE {tombstones.IS_ROUND_ERASED}",
+        # A file that has every tombstone has applied them, in the same transaction.
+        "(SELECT * FROM main.erased EXCEPT SELECT * FROM other.erased LIMIT 1)"
+        f" CROSS JOIN other.rounds AS candidate WHERE {tombstones.IS_ROUND_ERASED}",
     ]
     if is_own:
         queries.append(f"other.pupils WHERE id IN (SELECT id FROM ({ERASED_ALIASES}))")
