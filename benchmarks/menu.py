@@ -99,6 +99,8 @@ def measure_pages(kiosk: Any) -> Iterator[tuple[str, list[float]]]:
                 visited_types.add(page_type)
                 parent = replace(page, selected_index=index)
                 times = [measure_opening(kiosk, parent) for _ in range(REPEAT_COUNT)]
+                if entry.requires_staff_code:  # The times are those of the page that asks for it.
+                    show_scene(kiosk, entry.next_scene)
                 assert type(kiosk.state.scene) is page_type and not is_loading(kiosk.state.scene)
                 queue.append(kiosk.state.scene)
                 yield page_type.__name__, times
