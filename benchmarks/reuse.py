@@ -15,11 +15,11 @@ from makeaface.game.gauge import Gauge
 from makeaface.game.peak_tracker import PeakTracker, create_gain_tracker
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_lab.paths import get_data_root
-from makeaface_models.baseline import estimate_baseline
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
-from makeaface_models.levels import Level, compute_pass_fraction, is_level_passed
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
+from makeaface_models.scoring.baseline import estimate_baseline
+from makeaface_models.scoring.levels import Level, compute_pass_fraction, is_level_passed
 
 BASELINE_FRAME_COUNT = 60
 

@@ -28,7 +28,10 @@ KIOSK_LAYERS = [
     {"game", "art", "storage"},
     {"domain"},
 ]
-PURE_MODEL_MODULES = ("types", "expressions", "landmarks", "levels", "baseline", "hints")
+PURE_MODEL_MODULES = (
+    *("types", "expressions", "landmarks"),
+    *("scoring.levels", "scoring.baseline", "scoring.hints"),
+)
 
 
 def iterate_imported_names(source, package):

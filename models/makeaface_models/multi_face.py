@@ -7,12 +7,16 @@ from itertools import count
 
 import cv2
 
-from makeaface_models.change_detector import MAX_SEARCH_INTERVAL_SECONDS, ChangeDetector
-from makeaface_models.face_finder import DETECTION_INTERVAL_SECONDS, FaceCandidate, FaceFinder
-from makeaface_models.face_stream import FaceStream
 from makeaface_models.geometry import Roi, contains_center, is_same_position
 from makeaface_models.preprocessing import FramePyramids
 from makeaface_models.scorers.base import Scorer
+from makeaface_models.streams.face_stream import FaceStream
+from makeaface_models.tracking.change_detector import MAX_SEARCH_INTERVAL_SECONDS, ChangeDetector
+from makeaface_models.tracking.face_finder import (
+    DETECTION_INTERVAL_SECONDS,
+    FaceCandidate,
+    FaceFinder,
+)
 from makeaface_models.types import FrameResult, Image
 
 _TRACK_TIMEOUT_SECONDS = 1.0  # A face that reappears at its position sooner keeps its id.

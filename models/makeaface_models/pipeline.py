@@ -5,16 +5,16 @@ import hashlib
 import cv2
 import numpy as np
 
-from makeaface_models.baseline import FaceBaseline
-from makeaface_models.crop_reference import MAX_RESULT_AGE_SECONDS
-from makeaface_models.face_finder import FaceCandidate, FaceFinder
-from makeaface_models.face_stream import FaceStream
 from makeaface_models.preprocessing import CROP_SIZE, FramePyramids, ImagePyramid, to_grayscale
+from makeaface_models.quality.visibility import diagnose_missing_face, locate_face
 from makeaface_models.scorers.base import Scorer
-from makeaface_models.subject_selector import SubjectSelector
-from makeaface_models.subject_tracker import SubjectTracker, select_candidate
+from makeaface_models.scoring.baseline import FaceBaseline
+from makeaface_models.streams.crop_reference import MAX_RESULT_AGE_SECONDS
+from makeaface_models.streams.face_stream import FaceStream
+from makeaface_models.tracking.face_finder import FaceCandidate, FaceFinder
+from makeaface_models.tracking.subject_selector import SubjectSelector
+from makeaface_models.tracking.subject_tracker import SubjectTracker, select_candidate
 from makeaface_models.types import Face, FaceLocation, FaceStatus, FrameResult, Image
-from makeaface_models.visibility import diagnose_missing_face, locate_face
 
 
 class FacePipeline:

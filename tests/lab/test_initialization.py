@@ -12,7 +12,7 @@ from makeaface_models.geometry import Roi
 from makeaface_models.paths import TRACKER_MODEL_PATH
 from makeaface_models.preprocessing import ImagePyramid, to_grayscale
 from makeaface_models.tflite_model import TfliteModel
-from makeaface_models.tracker import LOGITS_SLICE, TRACKER_INPUT_SIZE
+from makeaface_models.tracking.landmark_network import LOGITS_SLICE, TRACKER_INPUT_SIZE
 from tests.support.scenes import render_pupil
 
 

@@ -23,7 +23,7 @@ from makeaface_models.geometry import Roi
 from makeaface_models.preprocessing import ImagePyramid, standardize_image, to_grayscale
 from makeaface_models.scorers.network import NetworkScorer
 from makeaface_models.tflite_model import TfliteModel
-from makeaface_models.tracker import MeanShape
+from makeaface_models.tracking.landmark_network import MeanShape
 from tests.support.scenes import render_pupil
 
 CONFIG = TrainingConfig("test", step_count=10, batch_size=4, learning_rate=0.02)

@@ -20,7 +20,7 @@ from makeaface_lab.training.sampling import (
 )
 from makeaface_models.geometry import Roi
 from makeaface_models.landmarks import LEFT_EYE, MOUTH, NOSE, NOSE_TIP, RIGHT_EYE
-from makeaface_models.tracker import (
+from makeaface_models.tracking.landmark_network import (
     LOGITS_SLICE,
     ROI_SCALE,
     ROI_SLICE,

@@ -4,11 +4,11 @@ import pytest
 
 from makeaface.art import synthetic_pupil
 from makeaface.domain.avatars import AVATARS
-from makeaface_models.baseline import create_baseline
 from makeaface_models.expressions import EXPRESSIONS
-from makeaface_models.levels import Level, is_level_passed
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
+from makeaface_models.scoring.baseline import create_baseline
+from makeaface_models.scoring.levels import Level, is_level_passed
 from tests.support.scenes import render_pupil
 
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from makeaface_firmware.video_reader import VideoReader
-from makeaface_models.baseline import estimate_baseline, subtract_baseline
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
-from makeaface_models.tracker import MeanShape
+from makeaface_models.scoring.baseline import estimate_baseline, subtract_baseline
+from makeaface_models.tracking.landmark_network import MeanShape
 from makeaface_models.types import Face, FaceStatus, FrameResult, HeadPose
 
 FACE = Face(

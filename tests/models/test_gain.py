@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from makeaface_models.baseline import create_baseline
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.gain import compute_log_odds_gains, guard_gains
-from makeaface_models.hints import compute_region_gain, get_guided_hints
 from makeaface_models.landmarks import BROWS, LOWER_LIP_INNER
-from makeaface_models.levels import get_gain_threshold
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
+from makeaface_models.scoring.baseline import create_baseline
+from makeaface_models.scoring.gain import compute_log_odds_gains, guard_gains
+from makeaface_models.scoring.hints import compute_region_gain, get_guided_hints
+from makeaface_models.scoring.levels import get_gain_threshold
 from tests.support.scenes import render_pupil
 
 SAD = Expression.SAD

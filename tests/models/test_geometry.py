@@ -3,7 +3,7 @@ from hypothesis import given
 
 from makeaface_models.geometry import Roi, generate_tiles
 from makeaface_models.landmarks import measure_face
-from makeaface_models.tracker import MeanShape
+from makeaface_models.tracking.landmark_network import MeanShape
 from tests.support.scenes import ROIS
 
 MEAN_SHAPE = MeanShape()

@@ -3,7 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.levels import Level, get_pass_threshold, get_passed_level, is_level_passed
+from makeaface_models.scoring.levels import (
+    Level,
+    get_pass_threshold,
+    get_passed_level,
+    is_level_passed,
+)
 
 
 @pytest.mark.parametrize("scorer_name", ["network", "movement"])

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from makeaface_models.landmarks import DEFAULT_BASELINE_MEASUREMENTS as BASELINE
 from makeaface_models.landmarks import FaceMeasurements
-from makeaface_models.movements import compute_movement_scores
+from makeaface_models.scoring.movements import compute_movement_scores
 
 
 @given(st.tuples(*[st.floats(-0.3, 0.3)] * 8))

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from makeaface_firmware.video_reader import VideoReader
-from makeaface_models.baseline import estimate_baseline
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.image_io import load_image
 from makeaface_models.landmarks import LEFT_EYE
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
+from makeaface_models.scoring.baseline import estimate_baseline
 from makeaface_models.types import FaceStatus
 from tests.support.scenes import process_frames, render_covered_pupil, render_pupil, render_room
 
@@ -27,7 +27,7 @@ def get_statuses(results):
     return {result.status for result in results}
 
 
-def render_backlit_pupil(divisor=10):
+def render_backlit_pupil(divisor=16):
     head_mask = cv2.ellipse(
         np.zeros((480, 640), np.uint8), (320, 280), (125, 200), 0, 0, 360, 1, -1
     )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from makeaface_models.smoothing import BoundedSmoother
+from makeaface_models.streams.smoothing import BoundedSmoother
 
 
 def test_smooth_values_attenuates_noise_and_follows_step_within_max_lag():

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from makeaface_models.geometry import Roi
-from makeaface_models.subject_selector import SubjectSelector
+from makeaface_models.tracking.subject_selector import SubjectSelector
 from tests.support.scenes import ROIS
 
 

@@ -28,7 +28,7 @@ from makeaface.game.round_actions import ANSWER_BUTTONS
 from makeaface.game.state import PausedScene, RoundScene, SummaryScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from makeaface_models.types import FaceStatus
 from tests.support.game import PUPILS, GameHarness, hide_face, make_scores, pose_neutral, pose_other
 from tests.support.menu_gallery import build_menu_screens

@@ -34,10 +34,10 @@ from makeaface.game.phases import ScoringPhase
 from makeaface.game.state import GameState, RoundScene
 from makeaface.simulation.autoplayer import get_scripted_expression
 from makeaface_firmware.controls import Button
-from makeaface_models.baseline import subtract_baseline
 from makeaface_models.expressions import Expression
-from makeaface_models.gain import compute_log_odds_gains
 from makeaface_models.landmarks import LANDMARK_COUNT, LEFT_EYE_OUTER, RIGHT_EYE_OUTER
+from makeaface_models.scoring.baseline import subtract_baseline
+from makeaface_models.scoring.gain import compute_log_odds_gains
 from makeaface_models.types import Face, FaceStatus, FrameResult, HeadPose
 from tests.support.storage import create_memory_store
 

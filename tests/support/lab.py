@@ -14,7 +14,7 @@ from makeaface_lab.datasets.splits import split_by_subject
 from makeaface_models import landmarks
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.preprocessing import CROP_SIZE
-from makeaface_models.tracker import MeanShape
+from makeaface_models.tracking.landmark_network import MeanShape
 from makeaface_models.types import Face, HeadPose
 
 MOUTH_CORNERS = [landmarks.LEFT_MOUTH_CORNER, landmarks.RIGHT_MOUTH_CORNER]

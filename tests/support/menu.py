@@ -18,7 +18,7 @@ from makeaface.game.menu.staff_access import hash_staff_code
 from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, EXPRESSIONS, Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support.game import PUPILS, STAFF_CODE, GameHarness
 
 INCORRECT_CODE = STAFF_CODE[1:] + STAFF_CODE[:1]

@@ -20,7 +20,7 @@ from makeaface.domain.store_commands import (
     UpdateSettings,
 )
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support.storage import add_pupil, make_try_record
 
 PASS_THRESHOLD = 5.0

@@ -29,7 +29,7 @@ from makeaface.storage.queries.pupils import add_pupils, insert_pupil
 from makeaface.storage.queries.rounds import load_tries
 from makeaface.storage.queries.settings import update_preferences, update_settings
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support.cli import run_cli
 
 START_DATE = datetime.date(2027, 1, 11)

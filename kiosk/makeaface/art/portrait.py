@@ -18,7 +18,7 @@ from makeaface.art.portrait_layers import (
 from makeaface.art.raster import wrap_as_surface
 from makeaface.domain.avatars import AVATARS, Avatar
 from makeaface.domain.face_rig import FaceRig
-from makeaface_models.hints import FaceRegion
+from makeaface_models.scoring.hints import FaceRegion
 from makeaface_models.types import Image
 
 # Positions in face units: see `face_curves`.

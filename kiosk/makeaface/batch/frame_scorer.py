@@ -9,12 +9,12 @@ from makeaface.batch.options import ScoreOptions
 from makeaface.batch.records import Record, build_record, list_columns
 from makeaface.extras import import_lab_module, require_lab
 from makeaface_firmware.native_logs import suppress_native_stderr
-from makeaface_models.baseline import FaceBaseline, create_baseline
 from makeaface_models.errors import ModelError
 from makeaface_models.multi_face import MultiFacePipeline
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
 from makeaface_models.scorers.base import Scorer
+from makeaface_models.scoring.baseline import FaceBaseline, create_baseline
 from makeaface_models.types import FaceStatus, FrameResult, Image
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.landmarks import LANDMARK_COUNT, FaceMeasurements, measure_face
-from makeaface_models.levels import get_passed_level
 from makeaface_models.scorers.base import Scorer
+from makeaface_models.scoring.levels import get_passed_level
 from makeaface_models.types import FaceLocation, FrameResult, Scores
 
 Record = dict[str, Any]  # Nested. A key is absent where it has no value.

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from makeaface.daemon.capture_session import CaptureSession
-from makeaface_models.baseline import FaceBaseline
 from makeaface_models.pipeline import FacePipeline
+from makeaface_models.scoring.baseline import FaceBaseline
 
 
 class FrameProcessor:

@@ -15,9 +15,9 @@ from makeaface.daemon.frame_processor import FrameProcessor
 from makeaface.domain.faults import Component
 from makeaface.game.events import Event, FrameProcessed
 from makeaface_firmware.camera.base import Camera, Frame, Metering
-from makeaface_models.baseline import FaceBaseline
 from makeaface_models.errors import ModelError
 from makeaface_models.pipeline import FacePipeline
+from makeaface_models.scoring.baseline import FaceBaseline
 
 _FRAME_RATE_WINDOW_FRAMES = 60
 _MIN_FRAME_RATE_WINDOW_SECONDS = 0.5

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from makeaface.domain.records import PromptLevel
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.hints import Hint, get_guided_hints
 from makeaface_models.landmarks import DEFAULT_BASELINE_MEASUREMENTS, FaceMeasurements, measure_face
+from makeaface_models.scoring.hints import Hint, get_guided_hints
 from makeaface_models.types import Face, Scores
 
 _MAX_ROLL_DEGREES = 10.0  # A larger roll moves the hair outside the portrait.

@@ -11,7 +11,7 @@ from makeaface.domain.progress import Attempt, Trial
 from makeaface.domain.records import PromptLevel, TaskType, get_effective_level
 from makeaface.domain.settings import Settings
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 MAX_OPEN_GOAL_COUNT = 6
 # Imitation always shows a face to copy.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 
 class Attempt(NamedTuple):

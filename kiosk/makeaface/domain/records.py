@@ -7,7 +7,7 @@ from enum import StrEnum
 from random import Random
 
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 MAX_SCORE = 10
 # Consonants only, so that no spreadsheet parses an id as a number or a date.

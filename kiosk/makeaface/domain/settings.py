@@ -6,7 +6,7 @@ from enum import StrEnum
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.stories import StorySet
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 MAX_PLAN_LENGTH = 4
 VOLUME_PERCENTS = (25, 50, 75, 100)

@@ -2,8 +2,8 @@
 
 from makeaface.game.round import Round
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.hints import Hint, compute_region_gain, get_guided_hints
-from makeaface_models.levels import Level, compute_pass_fraction, get_gain_threshold
+from makeaface_models.scoring.hints import Hint, compute_region_gain, get_guided_hints
+from makeaface_models.scoring.levels import Level, compute_pass_fraction, get_gain_threshold
 from makeaface_models.types import FrameResult
 
 # A gain of one threshold fills this much of the gauge. Gain alone never fills more than the limit.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level, get_gain_threshold, get_pass_threshold
+from makeaface_models.scoring.levels import Level, get_gain_threshold, get_pass_threshold
 from makeaface_models.types import FloatArray, Scores
 
 _TIME_CONSTANT_SECONDS = 0.15  # A dip of a frame or two is not a release.

@@ -6,7 +6,7 @@ from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig
 from makeaface.game.gauge import Gauge
 from makeaface.game.peak_tracker import PeakTracker, create_gain_tracker
 from makeaface_models.expressions import Expression
-from makeaface_models.hints import Hint
+from makeaface_models.scoring.hints import Hint
 from makeaface_models.types import FrameResult
 
 

@@ -33,8 +33,8 @@ from makeaface.game.state import (
     StickerScene,
     SummaryScene,
 )
-from makeaface_models.hints import get_guided_hints
-from makeaface_models.levels import is_level_passed
+from makeaface_models.scoring.hints import get_guided_hints
+from makeaface_models.scoring.levels import is_level_passed
 
 
 class Speech(NamedTuple):

@@ -8,7 +8,7 @@ from makeaface.game.phases import QuestionPhase
 from makeaface.game.round_flow import Transition, enter_phase
 from makeaface.game.state import RoundScene
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 # The strength of both faces, from 0 (neutral) to 1. These are estimates.
 FACE_INTENSITIES = {Level.BEGINNER: 1.0, Level.GENTLE: 0.85, Level.USUAL: 0.7, Level.TRICKY: 0.45}

@@ -11,10 +11,10 @@ from makeaface.game.cues import Cue
 from makeaface.game.onset_filter import OnsetFilter
 from makeaface.game.story_map import MapStop
 from makeaface.game.viewport import PreviewViewport
-from makeaface_models.baseline import FaceBaseline
 from makeaface_models.expressions import Expression
-from makeaface_models.hints import Hint
-from makeaface_models.levels import Level, get_pass_threshold
+from makeaface_models.scoring.baseline import FaceBaseline
+from makeaface_models.scoring.hints import Hint
+from makeaface_models.scoring.levels import Level, get_pass_threshold
 from makeaface_models.types import Face
 
 

@@ -36,7 +36,7 @@ from makeaface.game.state import PausedScene, RoundScene, SummaryScene
 from makeaface.game.timing import LATE_DECISION_SECONDS
 from makeaface.game.visibility import FaceVisibility
 from makeaface_models.expressions import Expression
-from makeaface_models.hints import get_guided_hints
+from makeaface_models.scoring.hints import get_guided_hints
 from makeaface_models.types import FaceStatus
 
 _MIN_RELAXED_SCORE = 2.0  # An estimate of the calm score of a partly relaxed face.

@@ -26,7 +26,7 @@ from makeaface.game.round import Round
 from makeaface.game.round_flow import Transition, advance_phase, enter_phase
 from makeaface.game.state import RoundScene
 from makeaface.game.viewport import PreviewViewport
-from makeaface_models.baseline import estimate_baseline, subtract_baseline
+from makeaface_models.scoring.baseline import estimate_baseline, subtract_baseline
 from makeaface_models.types import FrameResult
 
 _Step = WarmupPhase | MovementPhase | ClosingPhase

@@ -9,7 +9,7 @@ from makeaface.game.phases import BaselinePhase, MeasuringPhase, RelaxPhase, Res
 from makeaface.game.round_actions import get_actions
 from makeaface.game.state import GameState, PausedScene, RoundScene
 from makeaface_firmware.controls import GAUGE_STEP_COUNT, Button, LedState
-from makeaface_models.baseline import FaceBaseline
+from makeaface_models.scoring.baseline import FaceBaseline
 
 _HOLD_ANIMATION_INTERVAL_SECONDS = 0.05  # The OK button's label fills during a long press.
 

@@ -4,7 +4,7 @@ from makeaface.domain.records import Outcome, TryRecord
 from makeaface.game import timing
 from makeaface.game.phases import ExpressionPeaks, MeasuringPhase, ScoringPhase
 from makeaface.game.state import RoundScene
-from makeaface_models.levels import Level, compute_pass_fraction
+from makeaface_models.scoring.levels import Level, compute_pass_fraction
 from makeaface_models.types import MAX_SCORE, FaceStatus
 
 # A try ends when its peak passes a level and then does not improve for PLATEAU_SECONDS[level] of

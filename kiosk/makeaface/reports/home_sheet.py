@@ -7,7 +7,7 @@ from makeaface.reports.html import load_report_translator, render_page
 from makeaface.storage.queries.goals import load_goal_statuses
 from makeaface.storage.queries.settings import load_settings
 from makeaface_models.expressions import Expression
-from makeaface_models.hints import get_guided_hints
+from makeaface_models.scoring.hints import get_guided_hints
 
 
 def render_home_sheet(connection: sqlite3.Connection, pupil: Pupil, language: str) -> str:

@@ -14,7 +14,7 @@ from makeaface.domain.records import PromptLevel
 from makeaface.locales import Translator
 from makeaface.reports.formatting import format_date
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import get_gain_threshold
+from makeaface_models.scoring.levels import get_gain_threshold
 
 _MAX_BAR_COUNT = 8
 _MAX_GOAL_ROW_COUNT = 7  # So that the report fits on two pages.

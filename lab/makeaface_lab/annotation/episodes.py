@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from makeaface_lab.evaluation.metrics import Labels, Mask, ScoreMatrix
-from makeaface_models.baseline import subtract_baseline
 from makeaface_models.expressions import EXPRESSIONS, Expression
+from makeaface_models.scoring.baseline import subtract_baseline
 
 # The paper's clips were cut manually, so all of these constants are guesses.
 DEFAULT_MIN_PEAK_SCORE = 5.0

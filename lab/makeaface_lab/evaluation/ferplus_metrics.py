@@ -27,8 +27,8 @@ from makeaface_lab.evaluation.report import (
     format_with_interval,
 )
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, EXPRESSIONS
-from makeaface_models.levels import Level, get_pass_threshold
 from makeaface_models.pipeline import FacePipeline
+from makeaface_models.scoring.levels import Level, get_pass_threshold
 from makeaface_models.types import MAX_SCORE
 
 _MIN_CALIBRATION_BIN_COUNT = 5

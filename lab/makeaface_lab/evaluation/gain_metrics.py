@@ -15,11 +15,11 @@ from makeaface_lab.evaluation.face_warps import FaceWarper
 from makeaface_lab.evaluation.perturbations import add_noise, transform_frame
 from makeaface_lab.evaluation.report import Metric, ReportSection, estimate_fraction
 from makeaface_lab.training.face_mesh import FaceMesh
-from makeaface_models.baseline import create_baseline
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.image_io import load_image
-from makeaface_models.levels import get_passed_level
 from makeaface_models.pipeline import FacePipeline
+from makeaface_models.scoring.baseline import create_baseline
+from makeaface_models.scoring.levels import get_passed_level
 from makeaface_models.types import Face, FrameResult, Image
 
 _FROWNS = Expression.SAD, Expression.ANGRY

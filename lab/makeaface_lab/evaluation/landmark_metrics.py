@@ -27,7 +27,6 @@ from makeaface_lab.training.face_mesh import (
     compute_next_roi,
 )
 from makeaface_lab.training.mediapipe_assets import BLAZEFACE_ASSET, fetch_mediapipe_asset
-from makeaface_models.detector import FaceDetector
 from makeaface_models.geometry import Roi
 from makeaface_models.image_io import load_image
 from makeaface_models.landmarks import (
@@ -38,6 +37,7 @@ from makeaface_models.landmarks import (
 )
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.preprocessing import FramePyramids, ImagePyramid
+from makeaface_models.tracking.detector import FaceDetector
 from makeaface_models.types import FaceStatus, FloatArray, Image, Points
 
 # iBUG index -> London template index, for the chin, brow, nose, eye and lip points of both.

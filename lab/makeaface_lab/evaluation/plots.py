@@ -15,7 +15,7 @@ from makeaface_lab.evaluation.metrics import Labels
 from makeaface_lab.evaluation.tasks import EvaluationResult
 from makeaface_models import landmarks
 from makeaface_models.expressions import Expression
-from makeaface_models.tracker import MeanShape
+from makeaface_models.tracking.landmark_network import MeanShape
 
 _SHIPPED_COLOR = "#1b6ca8"
 _METHOD_COLOR = "#a9bfd0"

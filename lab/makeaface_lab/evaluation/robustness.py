@@ -28,10 +28,10 @@ from makeaface_lab.evaluation.report import (
     estimate_mean,
     format_with_interval,
 )
-from makeaface_models.baseline import FaceBaseline, estimate_baseline
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, EXPRESSIONS, Expression
 from makeaface_models.image_io import load_image
 from makeaface_models.pipeline import FacePipeline
+from makeaface_models.scoring.baseline import FaceBaseline, estimate_baseline
 from makeaface_models.types import Face, FaceStatus, FloatArray, FrameResult, Image
 
 _STREAM_FPS = 15

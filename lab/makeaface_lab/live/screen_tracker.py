@@ -9,11 +9,11 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from makeaface_firmware.native_logs import suppress_native_stderr
-from makeaface_models.face_finder import FaceCandidate
 from makeaface_models.geometry import Roi, generate_tiles
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.preprocessing import FramePyramids
 from makeaface_models.scorers.base import Scorer
+from makeaface_models.tracking.face_finder import FaceCandidate
 from makeaface_models.types import FaceStatus, FrameResult, Image
 
 _MIN_TILE_SIZE = 200  # In pixels. The detector finds a face of about a seventh of its tile.

@@ -26,7 +26,7 @@ from makeaface_models.scorers.forest_features import (
     ORIENTATION_COUNT,
     prepare_feature_inputs,
 )
-from makeaface_models.tracker import MeanShape
+from makeaface_models.tracking.landmark_network import MeanShape
 
 _INNER_MOUTH_CORNERS = (INNER_LIPS.start, INNER_LIPS.start + 4)
 # The paper's 49 points: all but the jaw and the inner mouth corners.

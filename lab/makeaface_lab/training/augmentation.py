@@ -23,7 +23,7 @@ from makeaface_lab.training.lighting import (
 from makeaface_lab.training.networks import ExpressionNet
 from makeaface_lab.training.sampling import Sampler, get_pixel_grid, sample_pixels
 from makeaface_models.preprocessing import CROP_SIZE, Window
-from makeaface_models.tracker import MeanShape
+from makeaface_models.tracking.landmark_network import MeanShape
 
 MAX_STANDARD_SCORE = 4.0
 

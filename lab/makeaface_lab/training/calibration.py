@@ -21,8 +21,8 @@ from makeaface_lab.training.face_pool import append_other_class
 from makeaface_lab.training.networks import ExpressionNet
 from makeaface_lab.training.trainer import predict_outputs
 from makeaface_models.expressions import CLASS_COUNT, DEFAULT_EXPRESSIONS, EXPRESSIONS, Expression
-from makeaface_models.levels import Level
 from makeaface_models.scorers.network import NetworkScorer, convert_logits_to_scores
+from makeaface_models.scoring.levels import Level
 
 _MAX_OVERSHOOT = 0.5  # The target on test data is 0.7.
 _FREQUENT_EXPRESSIONS = (*DEFAULT_EXPRESSIONS, Expression.SURPRISED)

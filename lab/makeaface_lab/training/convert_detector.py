@@ -14,9 +14,9 @@ from makeaface_lab.datasets.muxspace import load_muxspace
 from makeaface_lab.paths import get_data_root
 from makeaface_lab.training.mediapipe_assets import BLAZEFACE_ASSET, fetch_mediapipe_asset
 from makeaface_lab.training.quantization import quantize_model, serialize_model
-from makeaface_models.detector import prepare_detector_input
 from makeaface_models.geometry import Roi
 from makeaface_models.preprocessing import ImagePyramid
+from makeaface_models.tracking.detector import prepare_detector_input
 from makeaface_models.types import FloatArray
 
 _LOGIT_TENSORS = ("classificator_8", "classificator_16", "reshape", "reshape_2", "classificators")

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from makeaface_lab.training.sampling import Sampler
 from makeaface_models.landmarks import LANDMARK_COUNT
-from makeaface_models.tracker import MeanShape
+from makeaface_models.tracking.landmark_network import MeanShape
 
 _INVERSION_STEP_COUNT = 8
 

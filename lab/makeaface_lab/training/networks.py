@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from makeaface_models.expressions import CLASS_COUNT
 from makeaface_models.preprocessing import CROP_SIZE, Window
-from makeaface_models.tracker import TRACKER_INPUT_SIZE, TRACKER_OUTPUT_SIZE
+from makeaface_models.tracking.landmark_network import TRACKER_INPUT_SIZE, TRACKER_OUTPUT_SIZE
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class ExpressionNet(ImageNetwork):
 
 
 class TrackerNet(ImageNetwork):
-    """Predicts the output layout of `makeaface_models.tracker`."""
+    """Predicts the output layout of `makeaface_models.tracking.landmark_network`."""
 
     input_size = TRACKER_INPUT_SIZE
     input_window = (25, 60, 22, 58)

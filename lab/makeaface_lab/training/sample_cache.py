@@ -7,7 +7,12 @@ from tqdm import trange
 from makeaface_lab.training.augmentation import MAX_STANDARD_SCORE
 from makeaface_lab.training.face_mesh import FLIPPED_LANDMARK_INDICES
 from makeaface_lab.training.tracker_dataset import TrackerDataset
-from makeaface_models.tracker import ANGLES_SLICE, ROI_SLICE, SHAPE_SLICE, TRACKER_OUTPUT_SIZE
+from makeaface_models.tracking.landmark_network import (
+    ANGLES_SLICE,
+    ROI_SLICE,
+    SHAPE_SLICE,
+    TRACKER_OUTPUT_SIZE,
+)
 
 _GENERATION_BATCH_SIZE = 64
 _INPUT_SCALE = MAX_STANDARD_SCORE / 127  # Inputs are stored as int8, as the runtime passes them.

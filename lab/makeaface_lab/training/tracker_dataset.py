@@ -41,7 +41,7 @@ from makeaface_lab.training.sampling import (
     sample_pixels,
 )
 from makeaface_models.landmarks import LEFT_EYE, MOUTH, RIGHT_EYE
-from makeaface_models.tracker import (
+from makeaface_models.tracking.landmark_network import (
     ANGLES_SCALE,
     ROI_SCALE,
     SHAPE_SCALE,

@@ -15,7 +15,7 @@ from makeaface_lab.training.tracker_dataset import TrackerDataset
 from makeaface_lab.training.trainer import TrainingConfig, predict_outputs, train_with_muon
 from makeaface_models.landmarks import MEASUREMENT_WEIGHTS
 from makeaface_models.paths import TRACKER_MODEL_PATH
-from makeaface_models.tracker import (
+from makeaface_models.tracking.landmark_network import (
     ANGLES_SLICE,
     LOGITS_SCALE,
     LOGITS_SLICE,

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 
-from makeaface_models.baseline import FaceBaseline, subtract_baseline
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.gain import compute_log_odds_gains, guard_gains
+from makeaface_models.scoring.baseline import FaceBaseline, subtract_baseline
+from makeaface_models.scoring.gain import compute_log_odds_gains, guard_gains
 from makeaface_models.types import Face, FloatArray, Scores
 
 

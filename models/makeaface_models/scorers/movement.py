@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from makeaface_models.baseline import FaceBaseline
 from makeaface_models.expressions import EXPRESSIONS
-from makeaface_models.gain import guard_gains, measure_at_baseline_pose
 from makeaface_models.landmarks import DEFAULT_BASELINE_MEASUREMENTS, DEFAULT_BASELINE_POSE
-from makeaface_models.levels import get_gain_threshold
-from makeaface_models.movements import compute_movement_scores
 from makeaface_models.scorers.base import Scorer
+from makeaface_models.scoring.baseline import FaceBaseline
+from makeaface_models.scoring.gain import guard_gains, measure_at_baseline_pose
+from makeaface_models.scoring.levels import get_gain_threshold
+from makeaface_models.scoring.movements import compute_movement_scores
 from makeaface_models.types import Face, FloatArray, HeadPose, Scores
 
 _BEGINNER_SCORE = 2.0  # A fifth of an expression's movements passes the beginner level.

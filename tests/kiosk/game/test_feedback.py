@@ -11,8 +11,8 @@ from makeaface.game.state import SummaryScene
 from makeaface.simulation.autoplayer import get_scripted_expression
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
-from makeaface_models.hints import Hint
-from makeaface_models.levels import Level, get_pass_threshold
+from makeaface_models.scoring.hints import Hint
+from makeaface_models.scoring.levels import Level, get_pass_threshold
 from tests.support import screens
 from tests.support.game import GameHarness, make_scores, pose_neutral, pose_target
 

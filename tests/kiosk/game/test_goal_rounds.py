@@ -12,7 +12,7 @@ from makeaface.game.events import ClassroomLoaded
 from makeaface.game.state import SummaryScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support import screens
 from tests.support.game import GameHarness
 from tests.support.menu import PUPIL_PAGE, load_progress

@@ -21,8 +21,8 @@ from makeaface.simulation.autoplayer import get_scripted_expression
 from makeaface.ui.primitives import draw_camera_preview
 from makeaface_firmware.controls import GAUGE_STEP_COUNT, Button
 from makeaface_models.expressions import Expression
-from makeaface_models.hints import Hint
-from makeaface_models.levels import Level
+from makeaface_models.scoring.hints import Hint
+from makeaface_models.scoring.levels import Level
 from tests.support import screens
 from tests.support.game import (
     GameHarness,

@@ -11,7 +11,7 @@ from makeaface.game.state import SummaryScene
 from makeaface.simulation.autoplayer import get_scripted_button
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support import screens
 from tests.support.game import GameHarness
 

@@ -8,7 +8,7 @@ from makeaface.game.phases import BaselinePhase, ResultPhase, ScoringPhase
 from makeaface.game.state import SummaryScene
 from makeaface_firmware.controls import GAUGE_STEP_COUNT, Button
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level, get_pass_threshold
+from makeaface_models.scoring.levels import Level, get_pass_threshold
 from makeaface_models.types import FaceStatus
 from tests.support.game import GameHarness, make_scores, pose_neutral
 

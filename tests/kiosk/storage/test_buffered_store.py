@@ -25,7 +25,7 @@ from makeaface.storage.buffering import buffered_store
 from makeaface.storage.database.files import SECONDS_PER_DAY, STORE_FILE_NAME
 from makeaface.storage.database.locking import lock_data_directory
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from makeaface_models.types import FaceStatus
 from tests.support.storage import (
     START_DATE,

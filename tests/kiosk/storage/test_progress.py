@@ -29,7 +29,7 @@ from makeaface.domain.store_commands import (
 from makeaface.storage import ClockSource
 from makeaface.storage.queries.settings import STORED_SETTINGS
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support.school_year import make_answer, play_trial
 from tests.support.storage import (
     START_DATE,

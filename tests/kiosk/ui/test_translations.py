@@ -12,7 +12,7 @@ from makeaface.locales import LANGUAGES, load_translator
 from makeaface.ui.menu_text import format_text
 from makeaface.ui.text import load_font
 from makeaface_models.expressions import EXPRESSIONS
-from makeaface_models.hints import Hint
+from makeaface_models.scoring.hints import Hint
 
 ENGLISH = load_translator("en")
 # Text must not attribute a feeling to a child, judge the child, or suggest a medical purpose.

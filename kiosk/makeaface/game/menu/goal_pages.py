@@ -21,7 +21,7 @@ from makeaface.game.menu.settings_editor import SettingsEditorPage, get_next_cho
 from makeaface.game.menu.text import Text
 from makeaface.game.state import GameState
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 _CRITERION_CHOICES: dict[str, Sequence[Any]] = {
     "pass_percent": (50, 60, 80, 100),

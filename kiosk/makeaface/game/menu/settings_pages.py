@@ -12,7 +12,7 @@ from makeaface.game.menu.settings_editor import SettingsEditorPage
 from makeaface.game.menu.text import Text, create_verbatim_text
 from makeaface.game.state import GameState
 from makeaface_models.expressions import EXPRESSIONS
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 _CUE_COUNT_CHOICES = (2, 4)
 _WAIT_SECONDS_CHOICES = (5, 8, 12, 20, 30)

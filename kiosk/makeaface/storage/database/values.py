@@ -18,7 +18,7 @@ from makeaface.domain.settings import PUPIL_ACTIVITIES
 from makeaface.storage.database.tables import PUPIL_TABLES, ROUND_TABLES
 from makeaface.storage.queries.settings import decode_settings
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 Validator = Callable[[Any], bool]
 JSON_COLUMNS = ("settings", "preferences")

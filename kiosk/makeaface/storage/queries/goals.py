@@ -13,7 +13,7 @@ from makeaface.domain.records import PromptLevel, TaskType
 from makeaface.storage.queries.settings import load_pupil_settings, update_settings
 from makeaface.storage.queries.trials import build_latest_rounds_condition, load_trials
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 # `save_met_dates` runs daily, so an open goal depends only on the latest few days' rounds.
 RECENT_ROUND_COUNT = 200

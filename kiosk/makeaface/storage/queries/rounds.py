@@ -18,7 +18,7 @@ from makeaface.domain.records import (
 )
 from makeaface.domain.store_commands import TryCommand
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 # Column of `tries` -> field of TryRecord. The columns are a released format.
 TRY_COLUMN_FIELDS = {

@@ -11,7 +11,7 @@ from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import PUPIL_ACTIVITIES, ScoreDisplay, Settings, Theme
 from makeaface.domain.stories import StorySet
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 
 def _decode_activities(names: list[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from makeaface.domain.progress import Attempt, Trial
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 
 HAS_TRIALS = "undone = 0 AND activity != 'charades'"  # Charades has points instead.
 _PASSED_FLAG, _ACCEPTED_FLAG, _REJECTED_FLAG = 1, 2, 4

@@ -33,7 +33,7 @@ from makeaface.ui.widgets.self_view import draw_self_view, draw_visibility_warni
 from makeaface.ui.widgets.story_picture import draw_story_picture
 from makeaface_firmware.controls import GAUGE_STEP_COUNT
 from makeaface_models.expressions import Expression
-from makeaface_models.hints import Hint, get_guided_hints
+from makeaface_models.scoring.hints import Hint, get_guided_hints
 
 _GAUGE_WIDTH = 64
 _GAUGE_GAP = 12

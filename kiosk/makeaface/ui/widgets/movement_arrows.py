@@ -6,7 +6,7 @@ from makeaface.game.round import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.primitives import PreviewFrame, compute_preview_crop, draw_ring
-from makeaface_models.hints import FaceRegion, Hint
+from makeaface_models.scoring.hints import FaceRegion, Hint
 
 _ARROW_SIZE = 34
 _ARROW_GAP = 8  # From the region.

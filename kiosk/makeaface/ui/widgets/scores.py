@@ -8,7 +8,7 @@ from makeaface.domain.settings import ScoreDisplay, Theme
 from makeaface.game.round import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
-from makeaface_models.levels import Level, is_level_passed
+from makeaface_models.scoring.levels import Level, is_level_passed
 from makeaface_models.types import MAX_SCORE
 
 MAX_TILE_COUNT = 4

@@ -10,7 +10,7 @@ from makeaface.locales import load_translator
 from makeaface.ui.menu_text import format_text
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support.game import PUPILS, GameHarness
 from tests.support.menu import (
     OPEN_GOAL,

@@ -12,7 +12,7 @@ from makeaface.game.menu.navigation import get_entries
 from makeaface.game.state import RoundScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
-from makeaface_models.levels import Level
+from makeaface_models.scoring.levels import Level
 from tests.support.game import PUPILS, GameHarness
 
 PUPIL_SETTINGS = ("page.pupils", "screen.guest", "menu.own_settings")

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from makeaface_models.landmarks import EYES
-from makeaface_models.movements import FaceRegion
+from makeaface_models.scoring.movements import FaceRegion
 from makeaface_models.types import Face, Image
 
-FACE_WINDOW = np.s_[12:42, 12:36]  # From the brows to the lower lip, without the background.
 _EYE_HALF_WIDTH = 2  # In crop pixels.
 _CHEEK_OFFSET = 4
 _REGION_ROWS = {

@@ -2,17 +2,17 @@
 
 import math
 
-from makeaface_models.change_detector import MAX_SEARCH_INTERVAL_SECONDS, ChangeDetector
-from makeaface_models.face_finder import (
+from makeaface_models.geometry import Roi, is_continuous, is_same_position
+from makeaface_models.preprocessing import FramePyramids
+from makeaface_models.tracking.change_detector import MAX_SEARCH_INTERVAL_SECONDS, ChangeDetector
+from makeaface_models.tracking.face_finder import (
     DETECTION_INTERVAL_SECONDS,
     FaceCandidate,
     FaceFinder,
     is_small_roi,
 )
-from makeaface_models.geometry import Roi, is_continuous, is_same_position
-from makeaface_models.motion import MotionProbe
-from makeaface_models.preprocessing import FramePyramids
-from makeaface_models.subject_selector import SubjectSelector
+from makeaface_models.tracking.motion import MotionProbe
+from makeaface_models.tracking.subject_selector import SubjectSelector
 from makeaface_models.types import FaceStatus
 
 _GRACE_SECONDS = 2.0  # A first face is scored for this long before it must have moved.

@@ -10,7 +10,7 @@ import numpy as np
 from makeaface_models.geometry import is_same_position
 from makeaface_models.landmarks import INNER_FEATURES, measure_face
 from makeaface_models.preprocessing import FramePyramids
-from makeaface_models.tracker import TrackerOutput
+from makeaface_models.tracking.landmark_network import TrackerOutput
 from makeaface_models.types import Image
 
 # After moving once, a face counts as a person until it has been motionless for this long.

@@ -1,16 +1,16 @@
 """The movements that guided practice asks for, and the measurement of each one alone."""
 
-from makeaface_models.baseline import FaceBaseline
 from makeaface_models.expressions import Expression
-from makeaface_models.gain import measure_at_baseline_pose
-from makeaface_models.levels import get_gain_threshold
-from makeaface_models.movements import (
+from makeaface_models.scoring.baseline import FaceBaseline
+from makeaface_models.scoring.gain import measure_at_baseline_pose
+from makeaface_models.scoring.levels import get_gain_threshold
+from makeaface_models.scoring.movements import (
     MOVEMENTS,
     FaceRegion,
     Hint,
     compute_movement_scores,
 )
-from makeaface_models.photometry import measure_region_change
+from makeaface_models.scoring.photometry import measure_region_change
 from makeaface_models.types import Face, FloatArray
 
 __all__ = ["FaceRegion", "Hint", "compute_region_gain", "get_guided_hints"]

@@ -5,12 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from makeaface_models.face_finder import FaceCandidate
 from makeaface_models.geometry import Roi
-from makeaface_models.image_quality import is_blurred, measure_contrast
 from makeaface_models.landmarks import INNER_FEATURES
 from makeaface_models.preprocessing import CROP_SIZE, DARK_FRAME_MEAN, FramePyramids
-from makeaface_models.tracker import TRACKER_MARGIN, TrackerOutput
+from makeaface_models.quality.image_quality import is_blurred, measure_contrast
+from makeaface_models.tracking.face_finder import FaceCandidate
+from makeaface_models.tracking.landmark_network import TRACKER_MARGIN, TrackerOutput
 from makeaface_models.types import Face, FaceLocation, FaceStatus, Image
 
 _MIN_CROP_PIXELS = 52

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from makeaface_models.detector import FaceDetector
 from makeaface_models.geometry import Roi, contains_center, is_converged
 from makeaface_models.preprocessing import FramePyramids
-from makeaface_models.tracker import LandmarkTracker, TrackerOutput
+from makeaface_models.tracking.detector import FaceDetector
+from makeaface_models.tracking.landmark_network import LandmarkTracker, TrackerOutput
 
 _ROI_TO_BOX_RATIO = 1.56  # The tracker's ROI size over the detector's box size, on muxspace.
 _MIN_UNCONFIRMED_LOGIT = 1.0  # A detection above this counts even if the tracker rejects it.

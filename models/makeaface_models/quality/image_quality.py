@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from makeaface_models.photometry import FACE_WINDOW
 from makeaface_models.preprocessing import CROP_SIZE
 from makeaface_models.types import FloatArray, Image
 
+_FACE_WINDOW = np.s_[12:42, 12:36]  # From the brows to the lower lip, without the background.
 # Sharpness in one direction is the mean power in a fine band over that in a coarse band, in cycles
 # per crop pixel. Motion by an eighth of the crop's width cancels the fine band.
 _FINE_BAND = 0.16, 0.21
@@ -53,7 +53,7 @@ _BLUR_WEIGHTS = _build_band_weights(*_FINE_BAND) - _build_band_weights(*_COARSE_
 
 def measure_contrast(crop: Image) -> tuple[float, float]:
     """Return the mean and standard deviation of the face's gray levels, without the background."""
-    mean, deviation = cv2.meanStdDev(crop[FACE_WINDOW])
+    mean, deviation = cv2.meanStdDev(crop[_FACE_WINDOW])
     return mean.item(), deviation.item()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from makeaface_models.expressions import Expression
 from makeaface_models.landmarks import FaceMeasurements, measure_face
-from makeaface_models.photometry import measure_eye_contrast
+from makeaface_models.scoring.photometry import measure_eye_contrast
 from makeaface_models.types import MAX_SCORE, Face, FrameResult, HeadPose, Image, Scores
 
 _MIN_RESTING_SECONDS = 0.5

@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 import cv2
 
-from makeaface_models.baseline import FaceBaseline
-from makeaface_models.crop_reference import MAX_RESULT_AGE_SECONDS, CropReference
-from makeaface_models.face_finder import DETECTION_INTERVAL_SECONDS, FaceCandidate, FaceFinder
 from makeaface_models.geometry import Roi
 from makeaface_models.preprocessing import CROP_SIZE, FramePyramids
+from makeaface_models.quality.visibility import align_face, diagnose_unconfirmed_face, locate_face
 from makeaface_models.scorers.base import Scorer
-from makeaface_models.smoothing import BoundedSmoother
-from makeaface_models.tracker import TrackerOutput
+from makeaface_models.scoring.baseline import FaceBaseline
+from makeaface_models.streams.crop_reference import MAX_RESULT_AGE_SECONDS, CropReference
+from makeaface_models.streams.smoothing import BoundedSmoother
+from makeaface_models.tracking.face_finder import (
+    DETECTION_INTERVAL_SECONDS,
+    FaceCandidate,
+    FaceFinder,
+)
+from makeaface_models.tracking.landmark_network import TrackerOutput
 from makeaface_models.types import Face, FaceLocation, FaceStatus, FrameResult, Scores
-from makeaface_models.visibility import align_face, diagnose_unconfirmed_face, locate_face
 
 _LANDMARK_SMOOTHING_SECONDS = 0.25
 _MAX_LANDMARK_LAG = 0.008  # In ROI sizes.

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from makeaface_models.baseline import FaceBaseline
 from makeaface_models.expressions import Expression
 from makeaface_models.landmarks import MEDIAN_PITCH_DEGREES, FaceMeasurements, measure_face
-from makeaface_models.photometry import measure_eye_contrast
+from makeaface_models.scoring.baseline import FaceBaseline
+from makeaface_models.scoring.photometry import measure_eye_contrast
 from makeaface_models.types import MAX_SCORE, Face, FloatArray, HeadPose, Scores
 
 _SCORE_PRIOR = 0.05  # Added to both sides of the odds, so that noise near 0 and 10 is not gain.

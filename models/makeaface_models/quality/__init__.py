@@ -1,0 +1,1 @@
+"""Decides whether a face can be scored, and if not, why."""

@@ -1,0 +1,1 @@
+"""What a score means for one person: baseline, gain, levels and guided movements."""

@@ -1,0 +1,1 @@
+"""The state that one face keeps between frames: reused results and smoothing."""

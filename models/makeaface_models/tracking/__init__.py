@@ -1,0 +1,1 @@
+"""Finds faces and their landmarks, and follows the player from frame to frame."""
