@@ -265,3 +265,12 @@ def test_read_system_clock_detects_rtc_and_ntp(tmp_path):
         assert read_system_clock(tmp_path).source == source
     (tmp_path / "run/systemd/timesync/synchronized").mkdir(parents=True)
     assert read_system_clock(tmp_path).source == ClockSource.NETWORK
+
+
+@pytest.mark.parametrize("staff_error", [-365, -730, 365])
+def test_wrong_year_on_first_day_deletes_nothing(staff_error):
+    kiosk = SimulatedKiosk(ClockSource.NONE)
+    kiosk.run_day(START_DATE, staff_error=staff_error)
+    for day_count in range(1, 6):
+        kiosk.run_day(shift_date(day_count))
+    assert (len(kiosk.round_dates), kiosk.deletion_dates) == (6, {})

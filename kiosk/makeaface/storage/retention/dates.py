@@ -8,6 +8,7 @@ from makeaface.domain.dates import is_expected_date, parse_stored_date
 from makeaface.storage.database.tables import AGED_TABLES
 
 _COLUMNS = "last_date, previous_date, is_clock_overruled, undated_start_count"
+_MIN_WRONG_YEAR_GAP = datetime.timedelta(365)
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,9 @@ def record_undated_start(connection: sqlite3.Connection) -> None:
 def record_date(connection: sqlite3.Connection, accepted: AcceptedDate) -> None:
     """Store a day of use, and start the age of the rows that have no reliable date.
 
-    Those are rows from a day with no date, a date that was corrected, or either of two dates
-    that are out of order. They existed by today, so counting from today never deletes early.
+    Those are rows from a day with no date, a date that was corrected, either of two dates
+    that are out of order, or a first date a year before the second. They existed by today, so
+    counting from today never deletes early.
     """
     old = load_date_history(connection)
     new = old.add_date(accepted)
@@ -84,7 +86,10 @@ def record_date(connection: sqlite3.Connection, accepted: AcceptedDate) -> None:
         if accepted.is_correction:
             query = "UPDATE rounds SET date_trusted = false WHERE date = ?"
             connection.execute(query, [str(old.last_date)])
-        if accepted.is_correction or accepted.date < old.last_date:
+        is_first_year_suspect = (
+            not old.previous_date and accepted.date - old.last_date >= _MIN_WRONG_YEAR_GAP
+        )
+        if accepted.is_correction or accepted.date < old.last_date or is_first_year_suspect:
             _move_retention_start(connection, old.last_date, None)
     if accepted.date >= (new.previous_date or accepted.date):
         start_retention(connection, accepted.date)
