@@ -243,13 +243,13 @@ def test_retention_reaches_backups_and_wrong_date_does_not(tmp_path, data_direct
     run_command(data_directory, "backup")
     run_command(data_directory, "backup", tmp_path / "usb.db")
     has_traces = []
-    for day_count in (400, 1, 181, 182):
+    for day_count in (1, 400, 2, 181, 182):
         with open_store(data_directory, FakeClock(source=ClockSource.NONE)) as store:
             store.submit_command(SetDate(shift_date(day_count)))
             play_round(store)
             store.run_maintenance()
         has_traces.append(b"trace of" in (tmp_path / "usb.db").read_bytes())
-    assert has_traces == [True, True, True, False]
+    assert has_traces == [True, True, True, True, False]
     assert find_files_containing("trace of", tmp_path) == []
 
 
