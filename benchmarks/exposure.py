@@ -18,7 +18,7 @@ from makeaface.daemon.devices import create_pipeline
 from makeaface.daemon.face_meter import FaceMeter
 from makeaface_firmware.camera import picamera
 from makeaface_firmware.camera.base import Image, Metering
-from makeaface_lab.datasets.london import load_london
+from makeaface_lab.model_card.london import load_london
 from makeaface_lab.paths import get_data_root
 from makeaface_models.expressions import Expression
 from makeaface_models.pipeline import FacePipeline

@@ -9,6 +9,16 @@ from numpy.typing import NDArray
 
 from makeaface_models.types import FloatArray, Points
 
+# Offsets are between centers, in ROI sizes. Size changes are absolute logarithms of size ratios.
+_SAME_POSITION_MAX_OFFSET = 0.35
+_SAME_POSITION_MAX_SIZE_CHANGE = 0.35
+_CONVERGED_MAX_OFFSET = 0.06
+_CONVERGED_MAX_SIZE_CHANGE = 0.08
+_CONVERGED_MAX_RADIANS = 0.12
+_CONTINUOUS_MAX_OFFSET = 0.4
+_CONTINUOUS_MAX_SIZE_CHANGE = 0.15
+_CENTRAL_AREA_RADIUS = 0.35
+
 
 @dataclass(frozen=True)
 class Roi:
@@ -66,34 +76,42 @@ def compute_center_distance(first: Roi, second: Roi) -> float:
     return math.hypot(first.x - second.x, first.y - second.y)
 
 
-def _compute_log_size_ratio(first: Roi, second: Roi) -> float:
+def _compute_size_change(first: Roi, second: Roi) -> float:
     return abs(math.log(first.size / second.size))
 
 
-def is_same_position(first: Roi, second: Roi, max_offset: float = 0.35) -> bool:
+def is_same_position(
+    first: Roi, second: Roi, max_offset: float = _SAME_POSITION_MAX_OFFSET
+) -> bool:
     """Whether the sizes are similar and the centers within `max_offset` of the larger size."""
     offset = compute_center_distance(first, second) / max(first.size, second.size)
-    return offset < max_offset and _compute_log_size_ratio(first, second) < 0.35
+    return (
+        offset < max_offset and _compute_size_change(first, second) < _SAME_POSITION_MAX_SIZE_CHANGE
+    )
 
 
 def is_converged(predicted_roi: Roi, input_roi: Roi) -> bool:
     """Whether the tracker's `predicted_roi` is so near `input_roi` that no second pass helps."""
     return (
-        compute_center_distance(predicted_roi, input_roi) / predicted_roi.size < 0.06
-        and _compute_log_size_ratio(predicted_roi, input_roi) < 0.08
-        and abs(predicted_roi.angle - input_roi.angle) < 0.12
+        compute_center_distance(predicted_roi, input_roi) / predicted_roi.size
+        < _CONVERGED_MAX_OFFSET
+        and _compute_size_change(predicted_roi, input_roi) < _CONVERGED_MAX_SIZE_CHANGE
+        and abs(predicted_roi.angle - input_roi.angle) < _CONVERGED_MAX_RADIANS
     )
 
 
 def is_continuous(previous_roi: Roi, roi: Roi) -> bool:
     """Whether one head could move from `previous_roi` to `roi` between consecutive frames."""
     offset = compute_center_distance(previous_roi, roi) / previous_roi.size
-    return offset < 0.4 and _compute_log_size_ratio(previous_roi, roi) < 0.15
+    return (
+        offset < _CONTINUOUS_MAX_OFFSET
+        and _compute_size_change(previous_roi, roi) < _CONTINUOUS_MAX_SIZE_CHANGE
+    )
 
 
 def contains_center(outer: Roi, inner: Roi) -> bool:
     """Whether the center of `inner` lies in the central area of `outer`."""
-    return compute_center_distance(outer, inner) < outer.size * 0.35
+    return compute_center_distance(outer, inner) < outer.size * _CENTRAL_AREA_RADIUS
 
 
 def generate_tiles(

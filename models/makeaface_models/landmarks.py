@@ -24,11 +24,8 @@ MOUTH = slice(48, 68)
 OUTER_LIPS = slice(48, 60)
 INNER_LIPS = slice(60, 68)
 
-CHIN = 8
-LEFT_BROW_OUTER = 17
 LEFT_BROW_INNER = 21
 RIGHT_BROW_INNER = 22
-RIGHT_BROW_OUTER = 26
 NOSE_BRIDGE = 27
 NOSE_TIP = 30
 NOSE_BASE = 33
@@ -39,9 +36,13 @@ RIGHT_EYE_OUTER = 45
 LEFT_MOUTH_CORNER = 48
 UPPER_LIP_TOP = 51
 RIGHT_MOUTH_CORNER = 54
-LOWER_LIP_BOTTOM = 57
 UPPER_LIP_INNER = 62
 LOWER_LIP_INNER = 66
+FLIPPED_LANDMARK_INDICES = [  # The index of each iBUG landmark after a horizontal flip.
+    *range(16, -1, -1), *range(26, 16, -1), 27, 28, 29, 30, 35, 34, 33, 32, 31,
+    45, 44, 43, 42, 47, 46, 39, 38, 37, 36, 41, 40,
+    54, 53, 52, 51, 50, 49, 48, 59, 58, 57, 56, 55, 64, 63, 62, 61, 60, 67, 66, 65,
+]  # fmt: skip
 
 _EYE_CORNERS = (LEFT_EYE_OUTER, LEFT_EYE_INNER, RIGHT_EYE_INNER, RIGHT_EYE_OUTER)
 _UPPER_EYELIDS = (37, 38, 43, 44)
@@ -61,13 +62,13 @@ _Y_AXIS = 1
 class FaceMeasurements(NamedTuple):
     """Distances in eye spans: fractions of the distance between the outer eye corners."""
 
-    lip_corners: float  # Height of the mouth corners above the lip center.
+    lip_corner_height: float  # Above the lip center.
     mouth_width: float
-    mouth_open: float
-    upper_lip: float  # Height of the upper lip relative to the eye line.
-    lids: float  # Gap between the eyelids.
-    brows: float  # Height of the brows above the eye line.
-    inner_brows: float  # Height of the inner brow ends above the outer ends.
+    mouth_opening: float
+    upper_lip_height: float  # Above the eye line, and so negative.
+    eyelid_gap: float
+    brow_height: float  # Above the eye line.
+    inner_brow_height: float  # Above the outer ends of the brows.
     brow_gap: float
 
 

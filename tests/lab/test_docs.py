@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,7 @@ TEXT = (Path(__file__).parents[2] / "docs" / "lab.md").read_text("utf-8")
 
 def create_parser(command):
     parser = argparse.ArgumentParser(add_help=False)
-    import_module(f"makeaface_lab.commands.{command}").add_arguments(parser)
+    LAB_COMMANDS.import_command(command).add_arguments(parser)
     return parser
 
 

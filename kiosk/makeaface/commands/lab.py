@@ -19,7 +19,8 @@ _SUMMARIES = {
     "cross": "train on one set, site or task and test on another",
     "maps": "plot which regions of the face a forest relies on",
     "compare": "compare every method on the same splits",
-    "evaluate": "evaluate a scorer on a data set, or the shipped model on the public data",
+    "evaluate": "evaluate a scorer or a method on a data set",
+    "model-card": "measure the shipped model on the public data",
     "live": "show the expression seen on the screen, by a webcam or in a file",
 }
 LAB_COMMANDS = CommandGroup("makeaface lab", __doc__, f"{LAB_PACKAGE}.commands", _SUMMARIES)

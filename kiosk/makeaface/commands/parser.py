@@ -5,6 +5,7 @@ import difflib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from makeaface.commands import COMMANDS
@@ -19,6 +20,9 @@ class CommandGroup:
     package: str
     summaries: Mapping[str, str]  # By command name.
 
+    def import_command(self, name: str) -> ModuleType:
+        return import_module(f"{self.package}.{name.replace('-', '_')}")
+
     def add_commands(
         self, parser: argparse.ArgumentParser, loaded_names: Collection[str]
     ) -> dict[str, argparse.ArgumentParser]:
@@ -30,7 +34,7 @@ class CommandGroup:
                 name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
             )
             if name in loaded_names:
-                module = import_module(f"{self.package}.{name}")
+                module = self.import_command(name)
                 parsers[name].description = module.__doc__
                 module.add_arguments(parsers[name])
         return parsers
@@ -49,7 +53,7 @@ class CommandGroup:
             advice = f"Did you mean {matches[0]}?" if matches else f"See {self.program} --help"
             parser.error(f"unknown command {argv[0]!r}. {advice}")
         arguments = parser.parse_args(argv)
-        exit_status: int = import_module(f"{self.package}.{argv[0]}").run(arguments)
+        exit_status: int = self.import_command(argv[0]).run(arguments)
         return exit_status
 
 

@@ -137,19 +137,19 @@ def retarget_face(
 
 def _retarget_landmarks(measurements: FaceMeasurements, baseline: FaceMeasurements) -> FaceRig:
     delta = FaceMeasurements(*(a - b for a, b in zip(measurements, baseline, strict=True)))
-    lid_gap_ratio = measurements.lids / max(baseline.lids, _MIN_BASELINE_LID_GAP)
-    jaw_drop = _normalize_range(delta.mouth_open, 0.02, 0.32)
-    smile_delta = delta.lip_corners + 0.5 * delta.mouth_width - 0.1 * jaw_drop
+    lid_gap_ratio = measurements.eyelid_gap / max(baseline.eyelid_gap, _MIN_BASELINE_LID_GAP)
+    jaw_drop = _normalize_range(delta.mouth_opening, 0.02, 0.32)
+    smile_delta = delta.lip_corner_height + 0.5 * delta.mouth_width - 0.1 * jaw_drop
     smile = _normalize_range(smile_delta, 0.02, 0.14)
     return FaceRig(
-        brows_up=_normalize_range(delta.brows, 0.012, 0.06),
-        inner_brows_up=_normalize_range(delta.inner_brows, 0.012, 0.05),
-        frown=_normalize_range(-delta.brows, 0.012, 0.05) * (1 - smile),
+        brows_up=_normalize_range(delta.brow_height, 0.012, 0.06),
+        inner_brows_up=_normalize_range(delta.inner_brow_height, 0.012, 0.05),
+        frown=_normalize_range(-delta.brow_height, 0.012, 0.05) * (1 - smile),
         eyes_wide=_normalize_range(lid_gap_ratio, 1.1, 1.4),
         eyes_shut=_normalize_range(-lid_gap_ratio, -0.65, -0.35),
         cheeks_up=smile,
         smile=smile,
-        corners_down=_normalize_range(-delta.lip_corners, 0.015, 0.06) * (1 - jaw_drop),
+        corners_down=_normalize_range(-delta.lip_corner_height, 0.015, 0.06) * (1 - jaw_drop),
         pucker=_normalize_range(-delta.mouth_width, 0.02, 0.12),
         jaw_drop=jaw_drop,
     )

@@ -16,7 +16,7 @@ from makeaface_lab.annotation.ratings import (
     get_majority_label,
     group_ratings_by_file,
 )
-from makeaface_lab.evaluation.metrics import Labels, compute_confusion_matrix
+from makeaface_lab.metrics import Labels, compute_confusion_matrix
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
 CATEGORIES = (*EXPRESSIONS, UNDECIDED)

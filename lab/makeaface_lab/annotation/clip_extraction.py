@@ -15,7 +15,7 @@ from makeaface_lab.annotation.episodes import Episode, find_episodes
 from makeaface_lab.console import print_notice, track_progress
 from makeaface_lab.datasets.csv_io import write_csv
 from makeaface_lab.datasets.manifest import CLIP_MANIFEST_HEADER, MANIFEST_FILE_NAME
-from makeaface_lab.evaluation.metrics import ScoreMatrix
+from makeaface_lab.metrics import ScoreMatrix
 from makeaface_lab.recording.timeline import Recording, Span
 from makeaface_lab.recording.video_writer import VideoWriter, create_private_directory
 from makeaface_models.expressions import EXPRESSIONS, Expression

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage
 
-from makeaface_lab.evaluation.metrics import Labels, Mask, ScoreMatrix
+from makeaface_lab.metrics import Labels, Mask, ScoreMatrix
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.scoring.baseline import subtract_baseline
 

@@ -20,7 +20,7 @@ from makeaface_lab.datasets.face_cache import Extraction, FaceCache, get_scored_
 from makeaface_lab.datasets.face_extraction import create_extraction_pipeline
 from makeaface_lab.datasets.manifest import FRAME_MANIFEST_HEADER
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.metrics import UNCLEAR_LABEL, Mask
+from makeaface_lab.metrics import UNCLEAR_LABEL, Mask
 from makeaface_lab.recording.timeline import Recording, Span
 from makeaface_lab.recording.video_writer import create_private_directory
 from makeaface_models.expressions import Expression

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from makeaface_lab.evaluation.metrics import UNCLEAR_LABEL, Labels, Mask
+from makeaface_lab.metrics import UNCLEAR_LABEL, Labels, Mask
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
 _Array = NDArray[np.float64]

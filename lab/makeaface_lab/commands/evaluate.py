@@ -1,4 +1,4 @@
-"""Evaluate a scorer or a method on a data set; without DATA, measure the model card's figures.
+"""Evaluate a scorer or a method on a data set. Without DATA, this is `lab model-card`.
 
 With --scorer, every file that the model was not trained on is tested. With --method, the method
 is trained first: on the train split, or once for each fold.
@@ -7,7 +7,6 @@ is trained first: on the train split, or once for each fold.
   makeaface lab evaluate study/manifest.csv --scorer forest.npz --format json
   makeaface lab evaluate study/manifest.csv --method forest --folds 5 --seed 1
   makeaface lab evaluate study/manifest.csv --method new-head --leave-one-out
-  makeaface lab evaluate --validation --scorer adapted.tflite --plot calibration.png
 """
 
 import argparse
@@ -17,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from makeaface.commands.arguments import create_range_parser
-from makeaface_lab.commands import evaluate_card
+from makeaface_lab.commands import model_card
 from makeaface_lab.commands.arguments import (
     DATA_HELP,
     SCORER_HELP,
@@ -36,8 +35,7 @@ from makeaface_lab.console import print_notice
 from makeaface_lab.datasets.dataset import count_skip_reasons
 from makeaface_lab.datasets.discovery import get_dataset_directory, load_samples
 from makeaface_lab.datasets.face_extraction import extract_dataset
-from makeaface_lab.datasets.sample import Sample, get_column_values
-from makeaface_lab.datasets.splits import SPLITS
+from makeaface_lab.datasets.sample import SPLITS, Sample, get_column_values
 from makeaface_lab.errors import DatasetError, LabError
 from makeaface_lab.evaluation.cross_validation import assign_folds
 from makeaface_lab.evaluation.held_out import HeldOutScorer
@@ -116,13 +114,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_dataset_options(parser, None)
     add_forest_options(parser)
     add_network_options(parser)
-    evaluate_card.add_card_options(parser)
+    model_card.add_mode_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     _validate_arguments(arguments)
     if not arguments.dataset_path:
-        return evaluate_card.run_card_evaluation(arguments)
+        return model_card.run(arguments)
     result = _run_method(arguments) if arguments.method else _run_scorer(arguments)
     report = _build_report(result, arguments)
     if arguments.output_path:

@@ -35,8 +35,8 @@ from makeaface_lab.commands.arguments import parse_identifier
 from makeaface_lab.commands.tables import format_decimal, format_percent, print_table
 from makeaface_lab.datasets.discovery import get_dataset_directory, list_study_samples
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.metrics import Labels
 from makeaface_lab.evaluation.plots import plot_confusion_matrices
+from makeaface_lab.metrics import Labels
 
 _MAX_DISPLAYED_PAIRS = 3
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from tabulate import tabulate
 
 from makeaface_lab.datasets.sample import Sample
-from makeaface_lab.evaluation.metrics import Estimate
 from makeaface_lab.evaluation.tasks import EvaluationResult
+from makeaface_lab.metrics import Estimate
 from makeaface_models.expressions import Expression
 
 

@@ -30,11 +30,11 @@ from makeaface_lab.commands.arguments import (
 )
 from makeaface_lab.commands.tables import print_results, print_table
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.metrics import compute_confusion_matrix
 from makeaface_lab.evaluation.tasks import EvaluationResult, create_task, evaluate_scorer
 from makeaface_lab.methods.config import TORCH_METHODS
 from makeaface_lab.methods.random_forest import fit_forest
 from makeaface_lab.methods.training_record import create_training_record, write_model
+from makeaface_lab.metrics import compute_confusion_matrix
 from makeaface_models.expressions import EXPRESSIONS
 
 _QUALITY_TOLERANCE = 1e-4  # Qualities are float32 means.

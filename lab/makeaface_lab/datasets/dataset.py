@@ -8,9 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from makeaface_lab.datasets.sample import Sample
-from makeaface_lab.datasets.splits import Split
-from makeaface_lab.evaluation.metrics import Labels, Mask, ScoreMatrix, get_majority_labels
+from makeaface_lab.datasets.sample import Sample, Split
+from makeaface_lab.metrics import Labels, Mask, ScoreMatrix, get_majority_labels
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.types import Face
 

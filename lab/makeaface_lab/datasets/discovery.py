@@ -13,8 +13,8 @@ from makeaface_lab.datasets.label_aliases import (
 )
 from makeaface_lab.datasets.manifest import MANIFEST_FILE_NAME, read_manifest
 from makeaface_lab.datasets.muxspace import load_muxspace
-from makeaface_lab.datasets.sample import Sample, compute_vote_fractions
-from makeaface_lab.datasets.splits import DEFAULT_SEED, SPLITS, split_by_subject
+from makeaface_lab.datasets.sample import SPLITS, Sample, compute_vote_fractions
+from makeaface_lab.datasets.splits import DEFAULT_SEED, split_by_subject
 from makeaface_lab.errors import DatasetError
 from makeaface_models.image_io import find_media_files
 

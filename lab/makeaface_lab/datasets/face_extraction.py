@@ -16,8 +16,8 @@ from makeaface_lab.console import format_counts, track_progress
 from makeaface_lab.datasets.dataset import Dataset, SkippedSample, count_skip_reasons
 from makeaface_lab.datasets.discovery import get_dataset_directory, load_samples
 from makeaface_lab.datasets.face_cache import Extraction, FaceCache, get_scored_face
-from makeaface_lab.datasets.sample import Sample
-from makeaface_lab.datasets.splits import DEFAULT_SEED, SPLITS, Split
+from makeaface_lab.datasets.sample import SPLITS, Sample, Split
+from makeaface_lab.datasets.splits import DEFAULT_SEED
 from makeaface_lab.errors import DatasetError
 from makeaface_lab.paths import get_work_path
 from makeaface_models.errors import ImageReadError

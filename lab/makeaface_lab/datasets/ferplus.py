@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from makeaface.files import write_atomically
-from makeaface_lab.datasets.splits import HeldOutSplit, Split
+from makeaface_lab.datasets.sample import HeldOutSplit, Split
 from makeaface_lab.paths import get_work_path
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.preprocessing import CROP_SIZE

@@ -12,10 +12,9 @@ from makeaface_lab.console import print_notice
 from makeaface_lab.datasets.columns import COLUMN_ALIASES, ManifestColumns, resolve_columns
 from makeaface_lab.datasets.csv_io import MISSING_VALUES, CsvRow, read_csv, report_unused_columns
 from makeaface_lab.datasets.label_aliases import normalize_task_name
-from makeaface_lab.datasets.sample import Sample, compute_vote_fractions
-from makeaface_lab.datasets.splits import SPLITS, Split
+from makeaface_lab.datasets.sample import SPLITS, Sample, Split, compute_vote_fractions
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.metrics import ScoreMatrix
+from makeaface_lab.metrics import ScoreMatrix
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
 MANIFEST_FILE_NAME = "manifest.csv"

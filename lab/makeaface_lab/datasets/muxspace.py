@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from makeaface_lab.datasets.ferplus import FERPLUS_LABELS
-from makeaface_lab.datasets.splits import Split
+from makeaface_lab.datasets.sample import Split
 from makeaface_models.expressions import Expression
 
 _EXCLUDED_SUBMITTERS = ("jhamski", "628")  # As in the video-call paper.

@@ -4,17 +4,23 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from makeaface.tables import normalize_column_name
 from makeaface_lab.datasets.columns import COLUMN_ALIASES
-from makeaface_lab.datasets.splits import Split, SplitSource
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.metrics import MAJORITY_FRACTION, ScoreMatrix
+from makeaface_lab.metrics import MAJORITY_FRACTION, ScoreMatrix
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.types import Image
+
+Split = Literal["train", "validation", "test"]
+HeldOutSplit = Literal["validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+# Who assigned a split: `split_by_subject`, a column of the manifest, or a public data set.
+SplitSource = Literal["subject", "manifest", "public"]
 
 
 @dataclass(frozen=True, eq=False)

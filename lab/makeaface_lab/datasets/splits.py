@@ -1,20 +1,13 @@
-"""Split names, and the deterministic assignment of subjects to splits."""
+"""The deterministic assignment of subjects to splits."""
 
 import hashlib
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
-if TYPE_CHECKING:
-    from makeaface_lab.datasets.sample import Sample
+from makeaface_lab.datasets.sample import Sample, Split
 
-Split = Literal["train", "validation", "test"]
-HeldOutSplit = Literal["validation", "test"]
-SPLITS: tuple[Split, ...] = ("train", "validation", "test")
-# Who assigned a split: `split_by_subject`, a column of the manifest, or a public data set.
-SplitSource = Literal["subject", "manifest", "public"]
 DEFAULT_SEED = 0
 
 _TEST_FRACTION = 0.25
@@ -30,8 +23,8 @@ def hash_name(name: str, seed: int) -> int:
 
 
 def split_by_subject(
-    samples: Sequence["Sample"], seed: int = DEFAULT_SEED, test_fraction: float = _TEST_FRACTION
-) -> list["Sample"]:
+    samples: Sequence[Sample], seed: int = DEFAULT_SEED, test_fraction: float = _TEST_FRACTION
+) -> list[Sample]:
     """Assign `test_fraction` of the subjects to test and 15% to validation, by a hash of names.
 
     A sample without a subject is its own group, ordered by its file name.

@@ -1,1 +1,1 @@
-"""Metrics, evaluation tasks and the model card."""
+"""Evaluation of scorers and methods on a data set."""

@@ -10,10 +10,10 @@ from makeaface_lab.datasets.dataset import Dataset
 from makeaface_lab.datasets.sample import get_column_values
 from makeaface_lab.datasets.splits import hash_name, split_by_subject
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.metrics import Mask, ScoreMatrix
 from makeaface_lab.evaluation.tasks import LearningTask, score_dataset
 from makeaface_lab.methods.config import TRANSFER_METHODS, MethodConfig
 from makeaface_lab.methods.registry import train_method
+from makeaface_lab.metrics import Mask, ScoreMatrix
 
 
 def assign_folds(

@@ -8,11 +8,11 @@ import numpy as np
 from makeaface_lab.datasets.dataset import Dataset
 from makeaface_lab.datasets.splits import DEFAULT_SEED
 from makeaface_lab.errors import LabError
-from makeaface_lab.evaluation.metrics import Mask, ScoreMatrix
 from makeaface_lab.evaluation.tasks import score_dataset
 from makeaface_lab.methods.config import BUILT_IN_SCORERS
 from makeaface_lab.methods.registry import load_lab_scorer
 from makeaface_lab.methods.training_record import TrainingRecord, read_training_record
+from makeaface_lab.metrics import Mask, ScoreMatrix
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.scorers.forest import ForestScorer
 

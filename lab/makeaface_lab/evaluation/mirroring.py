@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.metrics import ScoreMatrix
-from makeaface_lab.training.face_mesh import FLIPPED_LANDMARK_INDICES
+from makeaface_lab.metrics import ScoreMatrix
+from makeaface_models.landmarks import FLIPPED_LANDMARK_INDICES
 from makeaface_models.preprocessing import CROP_SIZE
 from makeaface_models.types import Face, Points
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import wilcoxon
 
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.metrics import ScoreMatrix
+from makeaface_lab.metrics import ScoreMatrix
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
 

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from makeaface_lab.annotation.frame_filtering import Purity
-from makeaface_lab.evaluation.metrics import Labels
 from makeaface_lab.evaluation.tasks import EvaluationResult
+from makeaface_lab.metrics import Labels
 from makeaface_models import landmarks
 from makeaface_models.expressions import Expression
 from makeaface_models.tracking.landmark_network import MeanShape

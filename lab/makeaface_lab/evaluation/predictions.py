@@ -12,8 +12,8 @@ import numpy as np
 
 from makeaface_lab.datasets.dataset import Dataset, SkippedSample
 from makeaface_lab.datasets.sample import Sample, get_column_values, get_majority_expression
-from makeaface_lab.evaluation.metrics import Estimate, Mask, ScoreMatrix, compute_confusion_matrix
 from makeaface_lab.evaluation.tasks import EvaluationResult, LearningTask
+from makeaface_lab.metrics import Estimate, Mask, ScoreMatrix, compute_confusion_matrix
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
 JsonObject = dict[str, Any]

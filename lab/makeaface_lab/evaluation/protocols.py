@@ -11,11 +11,11 @@ from makeaface_lab.datasets.dataset import Dataset, SkippedSample, count_skip_re
 from makeaface_lab.errors import DatasetError
 from makeaface_lab.evaluation.cross_validation import score_out_of_fold
 from makeaface_lab.evaluation.held_out import HeldOutScorer
-from makeaface_lab.evaluation.metrics import ScoreMatrix
 from makeaface_lab.evaluation.predictions import Predictions, average_by_file
 from makeaface_lab.evaluation.tasks import LearningTask, score_dataset
 from makeaface_lab.methods.config import MethodConfig
 from makeaface_lab.methods.registry import train_method
+from makeaface_lab.metrics import ScoreMatrix
 from makeaface_models.expressions import Expression
 
 

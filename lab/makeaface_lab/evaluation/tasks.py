@@ -10,7 +10,7 @@ import numpy as np
 from makeaface_lab.console import track_progress
 from makeaface_lab.datasets.dataset import Dataset
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.metrics import (
+from makeaface_lab.metrics import (
     Estimate,
     Labels,
     Mask,

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from makeaface_lab.training.trainer import set_memory_format
+from makeaface_lab.training.core.trainer import set_memory_format
 from makeaface_models import landmarks
 from makeaface_models.preprocessing import CROP_SIZE
 from makeaface_models.types import Face

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from makeaface_lab.training.trainer import set_memory_format
+from makeaface_lab.training.core.trainer import set_memory_format
 from makeaface_models.types import Face
 
 _IMAGE_SIZE = 28  # MNIST's.

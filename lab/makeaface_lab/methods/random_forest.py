@@ -12,10 +12,10 @@ from scipy.spatial import Delaunay
 from makeaface_lab.console import track_progress
 from makeaface_lab.datasets.dataset import Dataset
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.metrics import Labels, Mask, ScoreMatrix
 from makeaface_lab.evaluation.tasks import EvaluationResult, LearningTask
 from makeaface_lab.methods.config import ForestConfig
 from makeaface_lab.methods.tree_kernels import find_leaves, fit_tree
+from makeaface_lab.metrics import Labels, Mask, ScoreMatrix
 from makeaface_models.landmarks import INNER_FEATURES, INNER_LIPS, LANDMARK_COUNT
 from makeaface_models.preprocessing import CROP_SIZE
 from makeaface_models.scorers.forest import Forest

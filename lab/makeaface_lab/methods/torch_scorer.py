@@ -14,8 +14,8 @@ from makeaface_lab.evaluation.tasks import LearningTask
 from makeaface_lab.methods.config import PIXEL_NETWORKS, MethodConfig
 from makeaface_lab.methods.landmark_networks import LandmarkNetwork
 from makeaface_lab.methods.pixel_networks import PixelNetwork
-from makeaface_lab.training.precision import create_autocast
-from makeaface_lab.training.trainer import train_network
+from makeaface_lab.training.core.precision import create_autocast
+from makeaface_lab.training.core.trainer import train_network
 from makeaface_models.errors import ModelError
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.scorers.base import Scorer

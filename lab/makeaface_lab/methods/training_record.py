@@ -17,7 +17,7 @@ import numpy as np
 
 from makeaface.files import SHARED_FILE_MODE, write_atomically
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.metrics import Mask
+from makeaface_lab.metrics import Mask
 from makeaface_models.errors import ModelError
 
 _MEMBER_NAME = "training-record.json"

@@ -11,18 +11,18 @@ from torch import Tensor, nn
 
 from makeaface_firmware.native_logs import suppress_native_stderr
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.metrics import MAJORITY_FRACTION
 from makeaface_lab.evaluation.tasks import LearningTask
 from makeaface_lab.methods.torch_scorer import compute_sampling_weights
-from makeaface_lab.training.augmentation import augment_faces, standardize_images
-from makeaface_lab.training.networks import ExpressionNet
-from makeaface_lab.training.precision import create_autocast
-from makeaface_lab.training.pretrained import load_pretrained_network
-from makeaface_lab.training.trainer import (
+from makeaface_lab.metrics import MAJORITY_FRACTION
+from makeaface_lab.training.augmentation.face_crops import augment_faces, standardize_images
+from makeaface_lab.training.core.networks import ExpressionNet
+from makeaface_lab.training.core.precision import create_autocast
+from makeaface_lab.training.core.trainer import (
     predict_outputs,
     set_memory_format,
     train_network,
 )
+from makeaface_lab.training.pretrained import load_pretrained_network
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.scorers.network import convert_logits_to_scores
 from makeaface_models.types import Face, Scores
@@ -176,7 +176,7 @@ def train_all_layers(dataset: Dataset, task: LearningTask, seed: int) -> FloatSc
 def export_adapted_model(scorer: FloatScorer, dataset: Dataset, output_path: Path) -> None:
     """Quantize to int8. Half of the calibration faces are augmented, to cover other lighting."""
     # Deferred: the converter takes seconds to import.
-    from makeaface_lab.training.quantization import export_int8_model
+    from makeaface_lab.training.export.quantization import export_int8_model
 
     torch.manual_seed(0)
     crops = _stack_crops(dataset)[torch.randint(len(dataset), (_CALIBRATION_FACE_COUNT // 2,))]

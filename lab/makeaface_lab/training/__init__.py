@@ -1,1 +1,1 @@
-"""Recipes that build the shipped models."""
+"""What builds the shipped weights. The research methods reuse its networks and loop."""

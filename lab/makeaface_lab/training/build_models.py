@@ -7,19 +7,22 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from makeaface_lab.datasets.mesh_labels import load_ferplus_mesh_labels
-from makeaface_lab.training.augmentation import augment_faces
-from makeaface_lab.training.calibration import calibrate_network, write_levels
-from makeaface_lab.training.convert_detector import convert_detector
-from makeaface_lab.training.face_mesh import FLIPPED_LANDMARK_INDICES
-from makeaface_lab.training.face_pool import load_face_pool
-from makeaface_lab.training.networks import ExpressionNet, TrackerNet
+from makeaface_lab.training.augmentation.face_crops import augment_faces
+from makeaface_lab.training.core.networks import ExpressionNet, TrackerNet
+from makeaface_lab.training.data.face_pool import load_face_pool
+from makeaface_lab.training.data.mesh_labels import load_ferplus_mesh_labels
+from makeaface_lab.training.export.convert_detector import convert_detector
+from makeaface_lab.training.export.quantization import export_int8_model
+from makeaface_lab.training.expression.calibration import calibrate_network, write_levels
+from makeaface_lab.training.expression.train_expression import (
+    ExpressionConfig,
+    train_expression_network,
+)
 from makeaface_lab.training.pretrained import PRETRAINED_PATH, save_pretrained_network
-from makeaface_lab.training.quantization import export_int8_model
 from makeaface_lab.training.recipe import EXPRESSION_CONFIG, TRACKER_CONFIG
-from makeaface_lab.training.tracker_dataset import TrackerDataset
-from makeaface_lab.training.train_expression import ExpressionConfig, train_expression_network
-from makeaface_lab.training.train_tracker import train_tracker
+from makeaface_lab.training.tracker.tracker_dataset import TrackerDataset
+from makeaface_lab.training.tracker.train_tracker import train_tracker
+from makeaface_models.landmarks import FLIPPED_LANDMARK_INDICES
 from makeaface_models.paths import (
     DETECTOR_MODEL_PATH,
     EXPRESSION_MODEL_PATH,
@@ -77,7 +80,7 @@ def main() -> None:
         export_tracker(train_tracker(TRACKER_CONFIG), WEIGHTS_DIRECTORY)
     else:
         build_models(EXPRESSION_CONFIG, WEIGHTS_DIRECTORY, PRETRAINED_PATH)
-    print("Update the model card with: makeaface lab evaluate --write-card")
+    print("Update the model card with: makeaface lab model-card --write-card")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import torch
 
 from makeaface.files import SHARED_FILE_MODE, write_atomically
 from makeaface_lab.errors import LabError
-from makeaface_lab.training.networks import ExpressionNet
+from makeaface_lab.training.core.networks import ExpressionNet
 
 PRETRAINED_PATH = Path(__file__).with_name("expression.pt")
 # The network of release 0.2.0, as a Git object.

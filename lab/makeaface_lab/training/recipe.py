@@ -1,7 +1,7 @@
 """The hyperparameters of `make models` and `make tracker`."""
 
-from makeaface_lab.training.train_expression import ExpressionConfig
-from makeaface_lab.training.train_tracker import TrackerConfig
+from makeaface_lab.training.expression.train_expression import ExpressionConfig
+from makeaface_lab.training.tracker.train_tracker import TrackerConfig
 
 EXPRESSION_CONFIG = ExpressionConfig(
     "expression",

@@ -12,7 +12,7 @@ class Scorer(ABC):
     """Maps an aligned face to seven scores."""
 
     name: str  # Stored with each try: "network", "movement" or "forest".
-    version: str  # Hashed into each try's model version; changes whenever the weights do.
+    version: str  # Hashed into each attempt's model version; changes whenever the weights do.
     expressions: tuple[Expression, ...] = EXPRESSIONS  # Any other expression scores 0.
 
     @abstractmethod

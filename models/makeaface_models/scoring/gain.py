@@ -40,9 +40,9 @@ def measure_at_baseline_pose(face: Face, baseline: FaceBaseline) -> FaceMeasurem
     measurements = FaceMeasurements(*(value - slope * pitch_change for value, slope in pairs))
     scale = _compute_foreshortening(baseline.pose) / _compute_foreshortening(face.pose)
     return measurements._replace(
-        upper_lip=measurements.upper_lip * scale,
-        lids=measurements.lids * scale,
-        brows=measurements.brows * scale,
+        upper_lip_height=measurements.upper_lip_height * scale,
+        eyelid_gap=measurements.eyelid_gap * scale,
+        brow_height=measurements.brow_height * scale,
     )
 
 
@@ -75,8 +75,12 @@ def _measure_upper_face_opening(face: Face, baseline: FaceBaseline) -> float:
     """Return 1 for raised brows or widened eyes, without which an open mouth is not surprised."""
     measurements = measure_at_baseline_pose(face, baseline)
     return max(
-        _compute_ramp(measurements.brows - baseline.measurements.brows, *_RESTING_TO_RAISED_BROWS),
-        _compute_ramp(measurements.lids - baseline.measurements.lids, *_RESTING_TO_WIDE_EYES),
+        _compute_ramp(
+            measurements.brow_height - baseline.measurements.brow_height, *_RESTING_TO_RAISED_BROWS
+        ),
+        _compute_ramp(
+            measurements.eyelid_gap - baseline.measurements.eyelid_gap, *_RESTING_TO_WIDE_EYES
+        ),
     )
 
 

@@ -67,10 +67,10 @@ class MotionProbe:
         measurements = measure_face(output.landmarks)
         reference = self._measurements
         mouth_change = math.hypot(
-            measurements.mouth_open - reference.mouth_open,
+            measurements.mouth_opening - reference.mouth_opening,
             measurements.mouth_width - reference.mouth_width,
         )
-        lid_change = abs(measurements.lids - reference.lids)
+        lid_change = abs(measurements.eyelid_gap - reference.eyelid_gap)
         if lid_change > _MIN_LID_CHANGE or mouth_change > _MIN_MOUTH_CHANGE:
             return True
         patch = self._extract_patch(frame)

@@ -19,7 +19,8 @@ from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
 
 PORTRAIT_SIZE = 400
-BROW_MIDPOINTS = [landmarks.LEFT_BROW_OUTER + 2, landmarks.RIGHT_BROW_OUTER - 2]
+LOWER_LIP_BOTTOM = 57
+BROW_MIDPOINTS = [landmarks.LEFT_BROW_INNER - 2, landmarks.RIGHT_BROW_INNER + 2]
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def test_synthetic_pupil_each_expression_is_tracked_and_classified(pipeline):
         ("brows", BROW_MIDPOINTS),
         ("eyes", [landmarks.LEFT_EYE_INNER, landmarks.RIGHT_EYE_INNER]),
         ("nose", [landmarks.NOSE_TIP]),
-        ("mouth", [landmarks.UPPER_LIP_TOP, landmarks.LOWER_LIP_BOTTOM]),
+        ("mouth", [landmarks.UPPER_LIP_TOP, LOWER_LIP_BOTTOM]),
         ("face", [landmarks.NOSE_BRIDGE]),
     ],
 )
@@ -88,5 +89,5 @@ def test_retarget_face_with_roll_mirrors_angle(pipeline):
 
 def test_retarget_face_with_closed_eye_baseline_changes_only_eyes(pipeline):
     face = process_portrait(pipeline, "zara", NEUTRAL_RIG).face
-    rig = retarget_face(face, landmarks.measure_face(face.landmarks)._replace(lids=0.0))
+    rig = retarget_face(face, landmarks.measure_face(face.landmarks)._replace(eyelid_gap=0.0))
     assert replace(rig, eyes_wide=0, yaw=0, pitch=0, roll=0) == NEUTRAL_RIG

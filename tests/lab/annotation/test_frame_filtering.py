@@ -14,7 +14,7 @@ from makeaface_lab.annotation.frame_filtering import (
     filter_frames_out_of_fold,
     select_thresholds,
 )
-from makeaface_lab.evaluation.metrics import UNCLEAR_LABEL
+from makeaface_lab.metrics import UNCLEAR_LABEL
 from makeaface_models.expressions import Expression
 
 

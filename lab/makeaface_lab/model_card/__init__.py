@@ -1,0 +1,1 @@
+"""What measures the shipped weights on public data, for MODEL_CARD.md."""

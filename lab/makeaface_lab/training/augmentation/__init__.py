@@ -1,0 +1,1 @@
+"""Random variations of batches of faces, independent of the conditions in the model card."""

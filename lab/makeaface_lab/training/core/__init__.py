@@ -1,0 +1,1 @@
+"""The shipped architectures, and the training loop with its optimizers."""

@@ -1,0 +1,1 @@
+"""Conversion of networks to int8 TFLite files."""
