@@ -23,9 +23,9 @@ from pathlib import Path
 
 from makeaface.config.loader import load_config
 from makeaface.daemon.controller import KioskController
-from makeaface.daemon.devices import create_devices
-from makeaface.daemon.event_loop import EventLoop
-from makeaface.daemon.systemd import SystemdNotifier
+from makeaface.daemon.runtime.event_loop import EventLoop
+from makeaface.daemon.runtime.systemd import SystemdNotifier
+from makeaface.devices import create_devices
 from makeaface.domain.records import generate_id
 from makeaface.domain.store_commands import SaveTry
 from makeaface.game.state import RoundScene

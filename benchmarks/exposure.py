@@ -14,8 +14,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from makeaface.daemon.devices import create_pipeline
-from makeaface.daemon.face_meter import FaceMeter
+from makeaface.daemon.vision.face_meter import FaceMeter
+from makeaface.devices import create_pipeline
 from makeaface_firmware.camera import picamera
 from makeaface_firmware.camera.base import Image, Metering
 from makeaface_lab.model_card.london import load_london

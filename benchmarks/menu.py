@@ -24,9 +24,8 @@ from makeaface.game.events import ButtonPressed, ButtonReleased
 from makeaface.game.menu.drive_job_pages import DriveJobPage
 from makeaface.game.menu.navigation import get_entries, open_menu
 from makeaface.game.menu.progress_pages import PupilFiguresPage
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.menu.staff_access import StaffAccess
-from makeaface.game.state import IdleScene, Scene
+from makeaface.game.staff_access import StaffAccess
+from makeaface.game.state import IdleScene, MenuScene, Scene
 from makeaface.storage import Store
 from makeaface.storage.database.connection import transaction
 from makeaface.storage.queries.goals import insert_goal

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from makeaface.game.gauge import Gauge
-from makeaface.game.peak_tracker import PeakTracker, create_gain_tracker
+from makeaface.game.signals.gauge import Gauge
+from makeaface.game.signals.peak_tracker import PeakTracker, create_gain_tracker
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_lab.paths import get_data_root
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression

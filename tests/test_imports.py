@@ -2,7 +2,9 @@
 
 import ast
 import sys
+from collections import defaultdict
 from functools import cache
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -19,14 +21,22 @@ APPLIANCE_LIBRARIES = {  # Bundled from deploy/wheels.txt, or installed by apt.
     *("PIL", "av", "charset_normalizer", "cv2", "jinja2", "markupsafe", "numpy", "pi_heif"),
     *("pygame", "python_calamine", "shtab", "systemd", "tqdm"),
 }
-# A kiosk package may import only those in later layers. Packages in one layer are independent.
+# A kiosk package or module may import only those in later layers.
 KIOSK_LAYERS = [
+    {"__main__", "__init__"},
+    {"cli", "api"},
     {"commands"},
-    {"simulation", "diagnostics", "batch"},
+    {"simulation", "batch"},
     {"daemon"},
-    {"ui", "reports"},
-    {"game", "art", "storage"},
+    {"drive_jobs"},
+    {"diagnostics"},
+    {"ui", "reports", "devices", "voice_clips"},
+    {"game", "art", "storage", "config", "drives", "ipc"},
+    {"stories", "fault_history"},
+    {"locales"},
     {"domain"},
+    {"extras"},
+    {"errors", "files", "paths", "tables"},
 ]
 PURE_MODEL_MODULES = (
     *("types", "expressions", "landmarks"),
@@ -55,6 +65,16 @@ def collect_imports():
     return imports
 
 
+@cache
+def resolve_module(name):
+    """Return the module that is or defines the dotted `name`; a package's is `__init__`."""
+    for directory in SOURCE_DIRECTORIES:
+        for module in (name, f"{name}.__init__"):
+            if (directory / f"{module.replace('.', '/')}.py").exists():
+                return module
+    return resolve_module(name.rpartition(".")[0])
+
+
 def is_within(name, packages):
     return any(f"{name}.".startswith(f"{package}.") for package in packages)
 
@@ -79,7 +99,6 @@ def test_collect_imports_finds_relative_and_deferred_imports():
         (APPLIANCE_PACKAGES, {"makeaface_lab"}),
         ({"makeaface_firmware"}, {"makeaface", "makeaface_models"}),
         ({"makeaface_models"}, {"makeaface", "makeaface_firmware", "sqlite3", *DEVICE_LIBRARIES}),
-        ({"makeaface.ipc"}, {"makeaface.daemon"}),
         ({"makeaface.reports"}, {"makeaface.game"}),
         (
             {"makeaface.game", "makeaface.domain"},
@@ -98,6 +117,29 @@ def test_kiosk_package_imports_only_later_layers(package):
         f"makeaface.{name}" for name in set().union(*KIOSK_LAYERS[: index + 1]) - {package}
     }
     assert find_imports({f"makeaface.{package}"}, forbidden) == set()
+
+
+def test_every_kiosk_package_has_a_layer():
+    source_directory = REPOSITORY_DIRECTORY / "kiosk/makeaface"
+    names = {
+        path.relative_to(source_directory).parts[0].removesuffix(".py")
+        for path in source_directory.rglob("*.py")
+    }
+    assert names == set().union(*KIOSK_LAYERS)
+
+
+@pytest.mark.parametrize("root_package", sorted(APPLIANCE_PACKAGES))
+def test_no_import_cycle_between_files_or_packages(root_package):
+    """Each import is an edge between the two siblings, files or packages, that contain its ends."""
+    graph = defaultdict(set)
+    for module, name in find_imports({root_package}, {root_package}):
+        importer, target = module.split("."), resolve_module(name).split(".")
+        for depth in range(1, len(importer) + 1):
+            if importer[:depth] != target[:depth]:
+                graph[".".join(importer[:depth])].add(".".join(target[:depth]))
+                break
+    assert graph
+    TopologicalSorter(graph).prepare()  # Raises CycleError, which lists the cycle.
 
 
 def test_game_and_domain_import_only_pure_modules():

@@ -1,11 +1,31 @@
 """The kiosk's base exception, and the exceptions that commands report without a traceback."""
 
 import errno
+from enum import StrEnum, auto
 
-from makeaface.domain.fault_causes import FaultCause
 from makeaface_firmware import errors as device_errors
 from makeaface_firmware.errors import DeviceError, VideoReadError
 from makeaface_models.errors import ImageReadError, ModelError
+
+
+class FaultCause(StrEnum):
+    """Why a component failed. The values are suffixes of the translation keys `fault_cause.*`."""
+
+    STALLED = auto()
+    CAMERA_MISSING = auto()
+    CAMERA_PERMISSION = auto()
+    CAMERA_STARTING = auto()
+    CAMERA_BUSY = auto()
+    CAMERA_UNRESPONSIVE = auto()
+    CAMERA_FORMAT = auto()
+    DISK_FAILING = auto()
+    DISK_FULL = auto()
+    DISK_READ_ONLY = auto()
+    STORE_BUSY = auto()
+    STORE_DAMAGED = auto()
+    EXPRESSION_UNSUPPORTED = auto()
+    MODEL_UNREADABLE = auto()
+    OTHER = auto()
 
 
 class KioskError(Exception):

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+TEXT_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 MAX_TITLE_ROW_COUNT = 20
 _DELIMITERS = ",;\t|"
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from makeaface_firmware.camera.base import RotatedCamera
-from makeaface_firmware.camera.playback import VideoFileCamera
 from makeaface_firmware.camera.webcam import Webcam
 from makeaface_firmware.errors import DeviceError
+from makeaface_firmware.playback import VideoFileCamera
 from tests.support.devices import YELLOW
 
 

@@ -12,16 +12,16 @@ import numpy as np
 import pygame
 
 from makeaface.config.schema import Config, DisplayConfig, PanelConfig
-from makeaface.daemon.config_reload import ConfigReloader
 from makeaface.daemon.controller import KioskController
-from makeaface.daemon.devices import Devices, create_pipeline
-from makeaface.daemon.event_loop import SimulatedEventLoop
-from makeaface.daemon.systemd import SystemdNotifier
-from makeaface.drives.job_context import DrivePaths
+from makeaface.daemon.runtime.event_loop import SimulatedEventLoop
+from makeaface.daemon.runtime.systemd import SystemdNotifier
+from makeaface.daemon.service import ConfigReloader
+from makeaface.devices import Devices, create_pipeline
+from makeaface.drive_jobs.context import DrivePaths
 from makeaface.game.machine import MENU_HOLD_SECONDS
-from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
 from makeaface.game.menu.navigation import get_entries
-from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
+from makeaface.game.pages.confirmation_page import CONFIRMATION_HOLD_SECONDS
+from makeaface.game.pages.staff_code_pages import EnterStaffCodePage
 from makeaface.ipc.client import send_request
 from makeaface.simulation.autoplayer import get_scripted_expression
 from makeaface.storage import BufferedStore, ClockSample, ClockSource

@@ -10,9 +10,9 @@ import PIL.Image
 
 from makeaface.config.schema import Config
 from makeaface.domain.drives import DriveJob, DriveTask
-from makeaface.drives.job_context import DrivePaths, JobContext
-from makeaface.drives.jobs import run_job
-from makeaface.story_library import load_stories
+from makeaface.drive_jobs.context import DrivePaths, JobContext
+from makeaface.drive_jobs.runner import run_job
+from makeaface.stories.library import load_stories
 from tests.support.storage import START_DATE
 
 HEADER = "Sentence,Faces,Picture,Recording\n"

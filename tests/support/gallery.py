@@ -24,7 +24,7 @@ from makeaface.game.phases import (
     StoryPhase,
     WarmupPhase,
 )
-from makeaface.game.round_actions import ANSWER_BUTTONS
+from makeaface.game.round.actions import ANSWER_BUTTONS
 from makeaface.game.state import PausedScene, RoundScene, SummaryScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression

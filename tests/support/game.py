@@ -27,9 +27,9 @@ from makeaface.game.events import (
     Tick,
 )
 from makeaface.game.machine import MENU_HOLD_SECONDS, step
-from makeaface.game.menu.date_page import DateReadBackPage
 from makeaface.game.menu.navigation import get_entries
-from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
+from makeaface.game.pages.date_page import DateReadBackPage
+from makeaface.game.pages.staff_code_pages import EnterStaffCodePage
 from makeaface.game.phases import ScoringPhase
 from makeaface.game.state import GameState, RoundScene
 from makeaface.simulation.autoplayer import get_scripted_expression

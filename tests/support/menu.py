@@ -10,12 +10,12 @@ from makeaface.domain.goals import Goal, GoalStatus, Suggestion, SuggestionType
 from makeaface.domain.preferences import KioskPreferences
 from makeaface.domain.progress import AssessmentResult, DayProgress, TrialSummary
 from makeaface.domain.records import Outcome, PromptLevel, TaskType, TryRecord
-from makeaface.game.menu.effects import LoadProgress
-from makeaface.game.menu.events import ProgressLoaded
+from makeaface.game.effects import LoadProgress
+from makeaface.game.events import ProgressLoaded
 from makeaface.game.menu.navigation import get_entries
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.menu.staff_access import hash_staff_code
-from makeaface.game.menu.staff_code_pages import EnterStaffCodePage
+from makeaface.game.pages.staff_code_pages import EnterStaffCodePage
+from makeaface.game.staff_access import hash_staff_code
+from makeaface.game.state import MenuScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, EXPRESSIONS, Expression
 from makeaface_models.scoring.levels import Level

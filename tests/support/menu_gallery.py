@@ -5,10 +5,15 @@ from dataclasses import replace
 from makeaface.domain.classroom import ClassroomSnapshot, PupilProgress
 from makeaface.domain.faults import Component
 from makeaface.domain.pupils import PICTURE_CODES
-from makeaface.game.events import ButtonPressed, ClassroomLoaded, FaultRaised
-from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
-from makeaface.game.menu.events import ErasureFinished, ErasureOutcome
-from makeaface.game.menu.scene import MenuScene
+from makeaface.game.events import (
+    ButtonPressed,
+    ClassroomLoaded,
+    ErasureFinished,
+    ErasureOutcome,
+    FaultRaised,
+)
+from makeaface.game.pages.confirmation_page import CONFIRMATION_HOLD_SECONDS
+from makeaface.game.state import MenuScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
 from tests.support.drive_gallery import build_drive_screens

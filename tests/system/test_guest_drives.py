@@ -11,9 +11,9 @@ import PIL.Image
 import pytest
 
 from makeaface.game.machine import MENU_HOLD_SECONDS
-from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
 from makeaface.game.menu.drive_pages import DrivePage
 from makeaface.game.menu.main_page import MainPage
+from makeaface.game.pages.confirmation_page import CONFIRMATION_HOLD_SECONDS
 from makeaface_firmware.panel.pins import ButtonPins
 from tests.support.game import GameHarness
 from tests.system.guest import GPIO_LINE_PREFIX

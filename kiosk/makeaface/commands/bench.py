@@ -16,7 +16,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from makeaface.art.synthetic_pupil import SyntheticPupil
-from makeaface.daemon.devices import create_pipeline
+from makeaface.devices import create_pipeline
 from makeaface.diagnostics.profiling import PIPELINE_STAGE, time_stages
 from makeaface_firmware.camera.base import Frame
 from makeaface_firmware.video_reader import VideoReader

@@ -90,7 +90,7 @@ def _run_device_checks(
 ) -> Iterator[CheckResult]:
     with ExitStack() as exit_stack:
         try:
-            from makeaface.daemon.devices import create_devices
+            from makeaface.devices import create_devices
             from makeaface.diagnostics.device_checks import DeviceChecker
 
             exit_stack.enter_context(acquire_lease(data_directory, "devices"))

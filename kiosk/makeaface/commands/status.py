@@ -20,15 +20,12 @@ import time
 from pathlib import Path
 
 from makeaface.commands.arguments import add_data_directory_option, create_range_parser
-from makeaface.daemon.fault_history import FaultHistoryEntry, load_fault_history
+from makeaface.diagnostics.status_report import create_status_report, format_status_report
 from makeaface.ipc.client import send_request
 from makeaface.ipc.protocol import MAX_HOLD_SECONDS, Response
-from makeaface_firmware import board
 from makeaface_firmware.controls import Button
 
-_STOPPED_STATUS = {"state": "stopped", "message": "Not running", "in_round": False, "faults": []}
 _POLL_INTERVAL_SECONDS = 0.25
-_MAX_HISTORY_ROWS = 5
 _EXIT_FAULT = 1
 _EXIT_NOT_RUNNING = 3
 _EXIT_WAIT_TIMED_OUT = 4
@@ -70,14 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
         if response is not None:
             time.sleep(arguments.hold_seconds)
     status = _wait_until_idle(data_directory, arguments.idle_timeout_seconds or 0)
-    report = {
-        **(status or _STOPPED_STATUS),
-        "temperature_celsius": board.read_temperature_celsius(),
-        "throttling": board.read_throttling_flags(),
-        "disk_free_mb": board.get_free_megabytes(data_directory),
-        "last_faults": load_fault_history(data_directory),
-    }
-    print(json.dumps(report) if arguments.json else _format_report(report))
+    report = create_status_report(status, data_directory)
+    print(json.dumps(report) if arguments.json else format_status_report(report))
     if not status:
         return _EXIT_NOT_RUNNING
     if arguments.idle_timeout_seconds is not None and status["in_round"]:
@@ -93,28 +84,3 @@ def _wait_until_idle(data_directory: Path, timeout_seconds: float) -> Response |
         if not status or not status["in_round"] or time.monotonic() >= deadline:
             return status
         time.sleep(_POLL_INTERVAL_SECONDS)
-
-
-def _format_report(report: Response) -> str:
-    rows = [("State", report["message"])]
-    for fault in report["faults"]:
-        if fault["message"] not in report["message"]:
-            rows.append(("Fault", fault["message"]))
-    if report["state"] != "stopped":
-        fps = report["frames_per_second"]
-        rows.append(("Frame rate", f"{fps:.1f} a second" if fps else "no round played yet"))
-        rows.append(("Scorer", f"{report['scorer']} ({report['model'] or 'not loaded'})"))
-    celsius = report["temperature_celsius"]
-    rows.append(("Temperature", "unknown" if celsius is None else f"{celsius:.0f} °C"))
-    flags = report["throttling"]
-    rows.append(("Throttling", "unknown" if flags is None else ", ".join(flags) or "none"))
-    rows.append(("Disk", f"{report['disk_free_mb']:,} MB free"))
-    recent_entries = reversed(report["last_faults"][-_MAX_HISTORY_ROWS:])
-    history_lines = [_format_history_entry(entry) for entry in recent_entries] or ["none"]
-    rows += [("" if index else "Last faults", line) for index, line in enumerate(history_lines)]
-    return "\n".join(f"{label:13}{value}" for label, value in rows)
-
-
-def _format_history_entry(entry: FaultHistoryEntry) -> str:
-    suffix = f" ({entry['times']} times)" if entry["times"] > 1 else ""
-    return f"{entry['date']}  {entry['message']}{suffix}"

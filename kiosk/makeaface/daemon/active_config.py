@@ -1,13 +1,13 @@
 """The config in effect: the file's, overridden by what staff chose on the screen."""
 
+from makeaface import devices as factories
 from makeaface.config.preferences import apply_preferences
 from makeaface.config.schema import Config
-from makeaface.daemon import devices as factories
-from makeaface.daemon.audio_service import AudioService
-from makeaface.daemon.display_controller import DisplayController
-from makeaface.daemon.panel_controller import PanelController
-from makeaface.daemon.storage_service import StorageService
-from makeaface.daemon.vision_service import VisionService
+from makeaface.daemon.services.audio import AudioService
+from makeaface.daemon.services.display import DisplayController
+from makeaface.daemon.services.panel import PanelController
+from makeaface.daemon.services.storage import StorageService
+from makeaface.daemon.vision.service import VisionService
 from makeaface.domain.preferences import KioskPreferences
 
 

@@ -9,32 +9,31 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from makeaface import devices as factories
 from makeaface.config.schema import Config
-from makeaface.daemon import devices as factories
 from makeaface.daemon.active_config import ActiveConfig
-from makeaface.daemon.audio_service import AudioService
-from makeaface.daemon.devices import Devices, PipelineFactory
-from makeaface.daemon.display_controller import DisplayController
-from makeaface.daemon.drive_service import DriveService
-from makeaface.daemon.event_loop import Callback, EventLoop, Timer
-from makeaface.daemon.fault_registry import FaultRegistry
-from makeaface.daemon.panel_controller import PanelController
-from makeaface.daemon.periodic_tasks import PeriodicTasks
-from makeaface.daemon.scorer_check import check_scorer_expressions
-from makeaface.daemon.setup_service import SetupEnvironment, SetupService, get_trial_preferences
+from makeaface.daemon.runtime.event_loop import Callback, EventLoop, Timer
+from makeaface.daemon.runtime.fault_registry import FaultRegistry
+from makeaface.daemon.runtime.systemd import SystemdNotifier, log_event
+from makeaface.daemon.runtime.watchdog import check_for_crashes, check_for_stalls
+from makeaface.daemon.services.audio import AudioService
+from makeaface.daemon.services.display import DisplayController
+from makeaface.daemon.services.drive import DriveService
+from makeaface.daemon.services.panel import PanelController
+from makeaface.daemon.services.setup import SetupEnvironment, SetupService, get_trial_preferences
+from makeaface.daemon.services.storage import StorageService, StoreFactory
 from makeaface.daemon.status import ServiceState, StatusSummary, summarize_status
-from makeaface.daemon.storage_service import StorageService, StoreFactory
-from makeaface.daemon.systemd import SystemdNotifier, log_event
-from makeaface.daemon.vision_service import VisionService
-from makeaface.daemon.watchdog import check_for_crashes
+from makeaface.daemon.vision.service import VisionService
+from makeaface.devices import Devices, PipelineFactory
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.drives import DriveJob, DriveTask
 from makeaface.domain.faults import Component
 from makeaface.domain.records import generate_id
 from makeaface.domain.store_commands import StoreCommand
-from makeaface.drives.job_context import DrivePaths
+from makeaface.drive_jobs.context import DrivePaths
+from makeaface.errors import FaultCause, KioskError
 from makeaface.game import selectors
-from makeaface.game.effects import Effect, PlayPrompt, StopAudio
+from makeaface.game.effects import Effect, LoadProgress, PlayPrompt, StopAudio
 from makeaface.game.events import (
     ButtonPressed,
     ButtonReleased,
@@ -45,13 +44,17 @@ from makeaface.game.events import (
 )
 from makeaface.game.machine import step
 from makeaface.game.menu.drive_job_pages import RunDriveJob
-from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.setup.messages import LoadSetupOptions, RunSetupChecks
 from makeaface.game.state import GameState
 from makeaface.ipc.protocol import LeaseResource
+from makeaface_firmware.board import poll_voltage_alarm
 from makeaface_firmware.controls import Button, ButtonEdge
 from makeaface_models.expressions import Expression
 from makeaface_models.pipeline import FacePipeline
+
+_HEALTH_INTERVAL_SECONDS = 1
+_DEVICE_POLL_INTERVAL_SECONDS = 5
+_MAINTENANCE_INTERVAL_SECONDS = 30
 
 
 class KioskController:
@@ -105,9 +108,10 @@ class KioskController:
         self._scorer_expressions: Collection[Expression] | None = None  # None until one loads.
         self._rendered_state: GameState | None = None
         self._tick_timer: Timer | None = None
+        self._maintenance_due_time = event_loop.get_time() + _MAINTENANCE_INTERVAL_SECONDS
 
     def __enter__(self) -> Self:
-        self.load_missing_pipeline()
+        self._load_missing_pipeline()
         self.storage.run_maintenance()
         for component, future in (
             (Component.CAMERA, self.vision.check_camera()),
@@ -118,7 +122,9 @@ class KioskController:
             )
         self.audio.check_speaker()
         self._drives.start()
-        PeriodicTasks(self, self._notifier).start()
+        self.event_loop.call_later(0, self._check_health)
+        self.event_loop.call_periodically(_HEALTH_INTERVAL_SECONDS, self._check_health)
+        self.event_loop.call_periodically(_DEVICE_POLL_INTERVAL_SECONDS, self._poll_devices)
         return self
 
     def __exit__(self, *exception_info: object) -> None:
@@ -233,26 +239,59 @@ class KioskController:
             self.storage.run_maintenance()
             self.storage.refresh_classroom()
             self.vision.check_camera()
-            self.check_panel_and_display()
+            self._check_panel_and_display()
 
     def apply_config(self, config: Config, pipeline: FacePipeline) -> None:
         """Switch to `config`, recreating the devices that it changes. Call only when idle."""
         self._use_pipeline(pipeline)
         self._active_config.set_file_config(config)
         self._rendered_state = None
-        self.check_panel_and_display()
+        self._check_panel_and_display()
 
-    def check_panel_and_display(self) -> None:
+    def _check_panel_and_display(self) -> None:
         if self.service_state is not ServiceState.LEASED:
             now = self.event_loop.get_time()
             self.panel.check_device(now)
             self.display.check_device(now)
 
-    def check_scorer(self) -> None:
-        if self._scorer_expressions is not None:
-            check_scorer_expressions(self._scorer_expressions, self.state, self.faults)
+    def _check_health(self) -> None:
+        """Also runs the maintenance once it is due: a round or a lease postpones it."""
+        now = self.event_loop.get_time()
+        self._check_panel_and_display()
+        check_for_stalls(self.event_loop.workers, self.faults, self._notifier, now)
+        self._check_scorer()
+        poll_voltage_alarm()
+        if now >= self._maintenance_due_time and self.is_running and not self.is_in_round:
+            self._maintenance_due_time = now + _MAINTENANCE_INTERVAL_SECONDS
+            self.storage.run_maintenance()
+            self.audio.check_speaker()
+            self._load_missing_pipeline()
 
-    def load_missing_pipeline(self) -> None:
+    def _poll_devices(self) -> None:
+        if not self.is_running or self.is_in_round:
+            return
+        if Component.STORE in self.state.faults:
+            self.storage.run_maintenance()
+        self.storage.refresh_classroom()
+        if not selectors.is_camera_required(self.state):  # A menu page can turn it on.
+            self.vision.check_camera()
+        self.audio.retry_failed_check()
+
+    def _check_scorer(self) -> None:
+        """A scorer from the lab may lack some expressions, which would always score zero."""
+        if self._scorer_expressions is None:
+            return
+        error = None
+        required = selectors.get_required_expressions(self.state)
+        if unsupported := required.difference(self._scorer_expressions):
+            error = KioskError(
+                f"The scorer does not know {', '.join(sorted(unsupported))}: "
+                "change the expressions in the staff menu",
+                fault_cause=FaultCause.EXPRESSION_UNSUPPORTED,
+            )
+        self.faults.set_fault(Component.MODEL, error, "expressions")
+
+    def _load_missing_pipeline(self) -> None:
         """Start loading the configured scorer, unless one is loaded."""
         if self._scorer_expressions is None:
             future = self.load_pipeline(self.config.scorer)
@@ -272,7 +311,7 @@ class KioskController:
             event = self._events.popleft()
             self.state, effects = step(self.state, event, now)
             if isinstance(event, FrameProcessed):
-                self._setup.measure_view(
+                self._setup.report_view(
                     self.state,
                     self.vision.latest_frame,
                     event.result,
@@ -350,4 +389,4 @@ class KioskController:
         )
         self.vision.set_pipeline(pipeline)
         self.faults.set_fault(Component.MODEL, None)
-        self.check_scorer()
+        self._check_scorer()

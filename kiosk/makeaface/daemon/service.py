@@ -2,27 +2,29 @@
 
 import signal
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from makeaface.config.errors import ConfigError
 from makeaface.config.schema import Config
-from makeaface.daemon.config_reload import ConfigReloader
 from makeaface.daemon.controller import KioskController
-from makeaface.daemon.devices import create_devices
-from makeaface.daemon.event_loop import Callback, EventLoop
-from makeaface.daemon.fault_history import append_fault_history
 from makeaface.daemon.request_handler import RequestHandler
-from makeaface.daemon.setup_service import RunChecks, SetupEnvironment
-from makeaface.daemon.systemd import configure_logging, create_notifier, log_event
+from makeaface.daemon.runtime.event_loop import Callback, EventLoop
+from makeaface.daemon.runtime.systemd import configure_logging, create_notifier, log_event
+from makeaface.daemon.services.setup import RunChecks, SetupEnvironment
+from makeaface.devices import create_devices
 from makeaface.domain.faults import Component
-from makeaface.drives.job_context import get_drive_paths
+from makeaface.drive_jobs.context import get_drive_paths
+from makeaface.errors import KioskError
+from makeaface.fault_history import append_fault_history
 from makeaface.ipc.protocol import IpcError
 from makeaface.ipc.server import IpcServer
 from makeaface.paths import NEW_IMAGE_MARKER_PATH, get_socket_path
 from makeaface.storage import BufferedStore
 from makeaface_firmware.memory import release_unused_memory
+from makeaface_models.pipeline import FacePipeline
 
 
 def run_service(
@@ -62,6 +64,44 @@ def run_service(
     ):
         _run_until_stopped(controller)
     log_event("stopped", "Stopped")
+
+
+class ConfigReloader:
+    """Reloads the config file on SIGHUP. Owned by the main thread."""
+
+    def __init__(self, controller: KioskController, load_config: Callable[[], Config]) -> None:
+        self._controller = controller
+        self._load_config = load_config
+
+    def reload_config(self) -> None:
+        """Load the config and its scorer, and apply them once no round is in progress.
+
+        If either is invalid, raise a fault and keep the current config.
+        """
+        try:
+            config = self._load_config()
+        except KioskError as error:
+            self._reject_config(error)
+            return
+        future = self._controller.load_pipeline(config.scorer)
+        self._controller.event_loop.call_when_done(
+            future, partial(self._on_pipeline_loaded, config, future)
+        )
+
+    def _on_pipeline_loaded(self, config: Config, future: Future[FacePipeline]) -> None:
+        if error := future.exception():
+            self._reject_config(error)
+            return
+        self._controller.faults.set_fault(Component.CONFIG, None)
+        self._controller.call_when_idle(partial(self._apply_config, config, future.result()))
+
+    def _apply_config(self, config: Config, pipeline: FacePipeline) -> None:
+        self._controller.apply_config(config, pipeline)
+        log_event("reloaded", "Config reloaded", component=Component.CONFIG)
+
+    def _reject_config(self, cause: BaseException) -> None:
+        error = ConfigError(f"New config refused, the old one is kept: {cause}")
+        self._controller.faults.set_fault(Component.CONFIG, error)
 
 
 def _run_until_stopped(controller: KioskController) -> None:

@@ -3,10 +3,9 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from makeaface.daemon.fault_registry import FaultRegistry
-from makeaface.game.menu.scene import MenuScene
+from makeaface.daemon.runtime.fault_registry import FaultRegistry
 from makeaface.game.selectors import is_in_round
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuScene
 
 
 class ServiceState(Enum):

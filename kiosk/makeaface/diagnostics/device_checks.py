@@ -6,8 +6,7 @@ from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 
 from makeaface.config.schema import Config
-from makeaface.daemon.devices import Devices
-from makeaface.daemon.voice_clips import find_custom_recordings, get_bundled_clip_path
+from makeaface.devices import Devices
 from makeaface.diagnostics import verdicts
 from makeaface.diagnostics.results import CheckWarning, run_check
 from makeaface.domain.checks import (
@@ -22,6 +21,7 @@ from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.game.state import GameState
 from makeaface.locales import load_translator
 from makeaface.ui.renderer import Renderer
+from makeaface.voice_clips import find_custom_recordings, get_bundled_clip_path
 from makeaface_firmware.controls import Button, ButtonEdge, LedState
 from makeaface_firmware.errors import DeviceError
 

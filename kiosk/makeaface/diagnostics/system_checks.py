@@ -67,7 +67,7 @@ def validate_scorer_file(config: Config) -> None:
 def check_models(config: Config) -> str:
     """Run the pipeline on the synthetic pupil's smile."""
     from makeaface.art.synthetic_pupil import SyntheticPupil
-    from makeaface.daemon.devices import create_pipeline
+    from makeaface.devices import create_pipeline
 
     pipeline = create_pipeline(config.scorer)
     pupil = SyntheticPupil()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from makeaface.domain.fault_causes import FaultCause
+from makeaface.errors import FaultCause
 
 
 class Component(StrEnum):
@@ -24,6 +24,7 @@ class Component(StrEnum):
     SOCKET = "socket"
     HISTORY = "history"
     DRIVE = "drive"
+    SETUP = "setup"
 
     @property
     def severity(self) -> "FaultSeverity":
@@ -61,4 +62,5 @@ FAULT_SEVERITIES = {
     Component.SOCKET: FaultSeverity(is_shown_in_game=False),
     Component.HISTORY: FaultSeverity(is_shown_in_game=False),
     Component.DRIVE: FaultSeverity(is_shown_in_game=False),
+    Component.SETUP: FaultSeverity(is_shown_in_game=False),
 }

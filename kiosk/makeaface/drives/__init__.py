@@ -1,1 +1,1 @@
-"""USB drives, and the stories and recordings that a school brings on one."""
+"""File transfer to and from a USB drive, through the helper unit that mounts it."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from makeaface.domain.store_commands import StoreCommand
-from makeaface.game.menu.effects import MenuEffect
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,17 @@ class PlayPrompt:
 @dataclass(frozen=True)
 class StopAudio:
     pass
+
+
+class MenuEffect:
+    """Base class of the staff menu's effects. `KioskController` routes each to its service."""
+
+
+@dataclass(frozen=True)
+class LoadProgress(MenuEffect):
+    """The daemon responds with a `ProgressLoaded` event."""
+
+    pupil_id: str
 
 
 AudioEffect = PlayPrompt | StopAudio

@@ -1,12 +1,12 @@
 """The inputs of `machine.step`."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
-from makeaface.domain.classroom import ClassroomSnapshot
-from makeaface.domain.fault_causes import FaultCause
+from makeaface.domain.classroom import ClassroomSnapshot, PupilProgress
 from makeaface.domain.faults import Component
 from makeaface.domain.stories import Story
-from makeaface.game.menu.events import MenuEvent
+from makeaface.errors import FaultCause
 from makeaface_firmware.controls import Button
 from makeaface_models.types import FrameResult
 
@@ -72,6 +72,27 @@ class CustomStoriesLoaded:
     """Replaces the school's own stories. Each has `custom_content`."""
 
     stories: tuple[Story, ...]
+
+
+class MenuEvent:
+    """Base class of the events that only the open page receives, in `MenuScene.handle_event`."""
+
+
+@dataclass(frozen=True)
+class ProgressLoaded(MenuEvent):
+    pupil_id: str
+    progress: PupilProgress
+
+
+class ErasureOutcome(StrEnum):
+    COMPLETE = "complete"
+    INCOMPLETE = "incomplete"  # Erased from the store, but not from every copy.
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class ErasureFinished(MenuEvent):
+    outcome: ErasureOutcome
 
 
 Event = (

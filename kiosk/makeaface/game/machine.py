@@ -5,16 +5,7 @@ from dataclasses import replace
 
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component, Fault
-from makeaface.game import (
-    pause,
-    players,
-    pupil_home,
-    round_flow,
-    round_frames,
-    round_machine,
-    timing,
-)
-from makeaface.game.activities import ACTIVITIES, ACTIVITIES_BY_START_BUTTON, Activity
+from makeaface.game.activities.rules import ACTIVITIES, ACTIVITIES_BY_START_BUTTON, Activity
 from makeaface.game.effects import AudioEffect, Effects, PlayPrompt, StopAudio
 from makeaface.game.events import (
     ButtonPressed,
@@ -28,23 +19,28 @@ from makeaface.game.events import (
     StartRound,
     StopRound,
 )
+from makeaface.game.home import players, pupil_home
 from makeaface.game.menu import navigation
 from makeaface.game.menu.moved_card_page import create_question_page
-from makeaface.game.menu.pupil_grid import get_grid_column_count
-from makeaface.game.menu.question_page import PendingAction
-from makeaface.game.menu.scene import MenuResult, MenuScene
-from makeaface.game.menu.staff_code_pages import lock_kiosk, open_staff_page
-from makeaface.game.prompts import Speech, get_speech
-from makeaface.game.round_actions import STAFF_ACTIONS, Action, get_actions
+from makeaface.game.pages.question_page import PendingAction
+from makeaface.game.pages.staff_code_pages import lock_kiosk, open_staff_page
+from makeaface.game.round import flow as round_flow
+from makeaface.game.round import frames as round_frames
+from makeaface.game.round import machine as round_machine
+from makeaface.game.round import pause, timing
+from makeaface.game.round.actions import STAFF_ACTIONS, Action, get_actions
+from makeaface.game.round.voice_prompts import Speech, get_speech
 from makeaface.game.state import (
     AvatarChoiceScene,
     ButtonHold,
     ChoiceScene,
     GameState,
     IdleScene,
+    MenuScene,
     PausedScene,
     PupilSelectionScene,
     RoundScene,
+    SceneTransition,
     StickerScene,
     SummaryScene,
 )
@@ -52,7 +48,6 @@ from makeaface_firmware.controls import Button
 
 MENU_HOLD_SECONDS = 2.0
 SUMMARY_SECONDS = 20
-ROW_REPEAT_SECONDS = 0.7  # Holding NEXT moves the pupil selection down one row per interval.
 _STUCK_BUTTON_SECONDS = 10  # A button that is down for longer does not block the menu.
 
 StepResult = tuple[GameState, Effects]
@@ -72,7 +67,7 @@ def step(state: GameState, event: Event, now: float) -> StepResult:
     next_state, effects = _handle_event(next_state, event, now)
     if was_menu_open and isinstance(next_state.scene, MenuScene):
         result = navigation.handle_event(next_state, next_state.scene, event, now)
-        next_state, menu_effects = _apply_menu_result(result, now)
+        next_state, menu_effects = _apply_scene_transition(result, now)
         effects += menu_effects
     if now >= get_deadline(next_state):
         next_state, timeout_effects = _handle_timeout(next_state, now)
@@ -109,7 +104,7 @@ def _handle_event(state: GameState, event: Event, now: float) -> StepResult:
     scene = state.scene
     match event:
         case FrameProcessed() if isinstance(scene, RoundScene):
-            return _apply_transition(state, round_frames.handle_frame(scene, event, now))
+            return _apply_round_transition(state, round_frames.handle_frame(scene, event, now))
         case ButtonPressed(button):
             press_times = {**state.press_times, button: now}
             state = replace(state, last_press_time=now, press_times=press_times, hold=None)
@@ -137,10 +132,10 @@ def _handle_press(state: GameState, button: Button, now: float) -> StepResult:
         case RoundScene() as scene:
             return _handle_round_press(state, scene, button, now)
         case PausedScene() as scene:
-            return _apply_transition(state, pause.handle_press(scene, button, now))
+            return _apply_round_transition(state, pause.handle_press(scene, button, now))
         case ChoiceScene() | AvatarChoiceScene() | StickerScene() as scene:
             if button not in ACTIVITIES_BY_START_BUTTON:
-                return _apply_menu_result(pupil_home.handle_press(state, scene, button), now)
+                return _apply_scene_transition(pupil_home.handle_press(state, scene, button), now)
         case MenuScene():  # `step` passes every event to the open page.
             return state, ()
     return _handle_idle_press(state, button, now), ()
@@ -154,7 +149,7 @@ def _handle_round_press(
     if action in (*STAFF_ACTIONS, Action.GUESS):
         state = replace(state, staff_access=state.staff_access.extend_unlock(now))
     transition = round_machine.handle_press(scene, button, now, is_staff_mode=is_staff_mode)
-    return _apply_transition(state, transition)
+    return _apply_round_transition(state, transition)
 
 
 def _handle_release(state: GameState, button: Button, now: float) -> StepResult:
@@ -167,7 +162,7 @@ def _handle_release(state: GameState, button: Button, now: float) -> StepResult:
         return state, ()
     if players.is_player_unknown(state):
         return players.ask_for_player(state), ()
-    return _apply_menu_result(pupil_home.open_home(state), now)
+    return _apply_scene_transition(pupil_home.open_home(state), now)
 
 
 def _handle_idle_press(state: GameState, button: Button, now: float) -> GameState:
@@ -179,9 +174,7 @@ def _handle_idle_press(state: GameState, button: Button, now: float) -> GameStat
         pupil = players.get_next_pupil(state)
         if pupil and state.classroom.needs_staff:
             return _ask_staff(state, PendingAction(pupil), now)
-        hold = ButtonHold(button, now + ROW_REPEAT_SECONDS)
-        selection = scene if isinstance(scene, PupilSelectionScene) else PupilSelectionScene()
-        return replace(players.select_player(state, pupil), scene=selection, hold=hold)
+        return players.show_selection(state, pupil, now)
     activity_name = scene.pending_activity_name if isinstance(scene, PupilSelectionScene) else None
     if button == Button.OK and activity_name:
         return _start_round(state, ACTIVITIES[activity_name], now)
@@ -205,28 +198,19 @@ def _handle_long_press(state: GameState, hold: ButtonHold, now: float) -> GameSt
     """Open the menu for OK; for NEXT, move the pupil selection down one row."""
     if hold.button == Button.OK:
         return navigation.open_menu(replace(state, hold=None, last_press_time=now), now)
-    entry_count = len(state.classroom.pupils) + 1
-    column_count = get_grid_column_count(entry_count)
-    repeat_count = hold.repeat_count + 1
-    if repeat_count * column_count >= entry_count:  # One cycle at most: the button may be stuck.
-        return replace(state, hold=None)
-    return replace(
-        state,
-        selected_pupil=players.get_pupil_at_offset(state, column_count),
-        hold=ButtonHold(hold.button, now + ROW_REPEAT_SECONDS, repeat_count),
-    )
+    return players.select_next_row(state, hold, now)
 
 
 def _handle_timeout(state: GameState, now: float) -> StepResult:
     match state.scene:
         case RoundScene() as scene:
-            return _apply_transition(state, round_machine.handle_timeout(scene, now))
+            return _apply_round_transition(state, round_machine.handle_timeout(scene, now))
         case PausedScene() as scene if now < scene.end_time:
             return replace(state, scene=replace(scene, is_ready=False, is_closing=True)), ()
         case PausedScene():
             return _abort_round(state, now)
         case MenuScene() as scene:
-            return _apply_menu_result(navigation.handle_timeout(state, scene, now), now)
+            return _apply_scene_transition(navigation.handle_timeout(state, scene, now), now)
         case SummaryScene(round=round_) if not round_.settings.is_self_paced:
             return replace(state, scene=IdleScene(), last_press_time=now), ()
     return replace(players.release_player(state), plan_progress=None), ()
@@ -257,7 +241,7 @@ def _start_round(state: GameState, activity: Activity, now: float) -> GameState:
     )
 
 
-def _apply_transition(state: GameState, transition: round_flow.Transition) -> StepResult:
+def _apply_round_transition(state: GameState, transition: round_flow.Transition) -> StepResult:
     """Enter the scene. On the summary the round's player is selected, and can play again."""
     scene, effects = transition
     if not isinstance(scene, SummaryScene):
@@ -268,7 +252,7 @@ def _apply_transition(state: GameState, transition: round_flow.Transition) -> St
     return state, effects + profile_effects
 
 
-def _apply_menu_result(result: MenuResult, now: float) -> StepResult:
+def _apply_scene_transition(result: SceneTransition, now: float) -> StepResult:
     if result.activity_name:
         return _start_round(result.state, ACTIVITIES[result.activity_name], now), result.effects
     return result.state, result.effects
@@ -279,7 +263,7 @@ def _abort_round(state: GameState, now: float) -> StepResult:
     scene = state.scene.round_scene if isinstance(state.scene, PausedScene) else state.scene
     if not isinstance(scene, RoundScene):
         return state, ()
-    state, effects = _apply_transition(state, round_flow.end_round(scene, now))
+    state, effects = _apply_round_transition(state, round_flow.end_round(scene, now))
     return players.release_player(state), effects
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig
-from makeaface.game.gauge import Gauge
-from makeaface.game.peak_tracker import PeakTracker, create_gain_tracker
+from makeaface.game.signals.gauge import Gauge
+from makeaface.game.signals.peak_tracker import PeakTracker, create_gain_tracker
 from makeaface_models.expressions import Expression
 from makeaface_models.scoring.hints import Hint
 from makeaface_models.types import FrameResult

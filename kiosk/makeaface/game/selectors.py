@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 
 from makeaface.game.machine import get_deadline
-from makeaface.game.menu.scene import MenuScene
 from makeaface.game.phases import BaselinePhase, MeasuringPhase, RelaxPhase, ResultPhase, StepPhase
-from makeaface.game.round_actions import get_actions
-from makeaface.game.state import GameState, PausedScene, RoundScene
+from makeaface.game.round.actions import get_actions
+from makeaface.game.state import GameState, MenuScene, PausedScene, RoundScene
 from makeaface_firmware.controls import GAUGE_STEP_COUNT, Button, LedState
+from makeaface_models.expressions import Expression
 from makeaface_models.scoring.baseline import FaceBaseline
 
 _HOLD_ANIMATION_INTERVAL_SECONDS = 0.05  # The OK button's label fills during a long press.
@@ -86,3 +86,12 @@ def _get_lit_step_count(scene: RoundScene) -> int:
         case ResultPhase() if round_.tries[-1].is_success:
             return GAUGE_STEP_COUNT
     return 0
+
+
+def get_required_expressions(state: GameState) -> set[Expression]:
+    """Return the expressions that the current round or any player's settings can ask for."""
+    all_settings = [state.classroom.settings, *state.classroom.pupil_settings.values()]
+    required = {expression for settings in all_settings for expression in settings.expressions}
+    if isinstance(state.scene, RoundScene):
+        required |= {cue.target for cue in state.scene.round.cues}
+    return required

@@ -1,7 +1,10 @@
 """The complete game state. The screen, the LEDs and the camera are all derived from it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import ClassVar, NamedTuple
 
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.classroom import ClassroomSnapshot
@@ -10,12 +13,14 @@ from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import PICTURE_CODES, Pupil
 from makeaface.domain.settings import Settings
 from makeaface.domain.stories import Story
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.menu.staff_access import StaffAccess
+from makeaface.game.effects import Effects
+from makeaface.game.events import Event
 from makeaface.game.phases import Phase
-from makeaface.game.round import Round
-from makeaface.game.visibility import FaceVisibility
-from makeaface_firmware.controls import Button
+from makeaface.game.round_state import Round
+from makeaface.game.signals.visibility import FaceVisibility
+from makeaface.game.staff_access import StaffAccess
+from makeaface.game.text import Text
+from makeaface_firmware.controls import Button, LedState
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,85 @@ class AvatarChoiceScene:
 @dataclass(frozen=True)
 class StickerScene:
     """Displays the selected pupil's stickers."""
+
+
+class SceneTransition(NamedTuple):
+    state: GameState
+    effects: Effects = ()
+    activity_name: str | None = None  # An activity that the caller must start.
+
+
+@dataclass(frozen=True)
+class MenuEntry:
+    """One selectable row, and the action of OK on it."""
+
+    label: Text
+    next_scene: Scene | None = None  # None stays on the page.
+    effects: Effects = ()
+    _: KW_ONLY
+    value: Text | bool | None = None  # Displayed on the right; a bool is displayed as a switch.
+    description: Text | None = None  # Displayed below the list while the entry is selected.
+    icon_name: str | None = None  # An icon, or an expression for its symbol.
+    pupil: Pupil | None = None  # In a grid of picture codes; None is the guest.
+    activity_name: str | None = None  # The activity to start.
+    requires_staff_code: bool = False  # `next_scene` asks for the code even in staff mode.
+
+
+@dataclass(frozen=True, kw_only=True)
+class MenuScene:
+    """An open page of the staff menu or the set-up.
+
+    The defaults give a title, an optional message and a list of entries.
+    """
+
+    title_key: ClassVar[str]
+    timeout_seconds: ClassVar[float] = 45  # Since the latest press.
+    requires_staff_mode: ClassVar[bool] = True
+
+    parent: MenuScene | None = None  # Opened by "Back"; None leaves the menu.
+    selected_index: int = 0
+    pupil: Pupil | None = None  # The subject of the page; None for the class.
+
+    def get_root(self) -> MenuScene:
+        return self.parent.get_root() if self.parent else self
+
+    def get_title(self, state: GameState) -> Text:
+        return Text(self.title_key)
+
+    def get_message(self, state: GameState) -> Text | None:
+        """Return the paragraph displayed above the entries."""
+        return None
+
+    def generate_entries(self, state: GameState) -> Iterable[MenuEntry]:
+        """Yield the entries. A page without any gets a single "Back" entry."""
+        return ()
+
+    def activate_entry(self, state: GameState, entry: MenuEntry) -> SceneTransition:
+        next_state = replace(state, scene=entry.next_scene or self)
+        return SceneTransition(next_state, entry.effects, entry.activity_name)
+
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
+        """Handle any event, button presses included. None selects the default handling."""
+        return None
+
+    def get_deadline(self, state: GameState) -> float:
+        """Return the monotonic time at which `handle_timeout` is due."""
+        return state.last_press_time + self.timeout_seconds
+
+    def handle_timeout(self, state: GameState, now: float) -> SceneTransition | None:
+        """Handle the deadline. None leaves the menu."""
+        return None
+
+    def get_button_labels(self, state: GameState) -> dict[Button, str] | None:
+        """Map buttons to suffixes of `button.*` keys. None selects the navigation labels."""
+        return None
+
+    def is_camera_required(self) -> bool:
+        return False
+
+    def get_led_state(self, state: GameState) -> LedState | None:
+        """Return the LEDs to light; None selects the default. A running camera adds its lamp."""
+        return None
 
 
 Scene = (

@@ -5,7 +5,6 @@ from enum import StrEnum
 
 from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig, get_expression_rig, get_movement_rig
 from makeaface.domain.records import PromptLevel
-from makeaface.game import timing, try_scoring
 from makeaface.game.phases import (
     ClosingPhase,
     MeasuringPhase,
@@ -15,8 +14,9 @@ from makeaface.game.phases import (
     ScoringPhase,
     WarmupPhase,
 )
-from makeaface.game.round import Round
-from makeaface.game.round_actions import ANSWER_BUTTONS
+from makeaface.game.round import attempt_scoring, timing
+from makeaface.game.round.actions import ANSWER_BUTTONS
+from makeaface.game.round_state import Round
 from makeaface.game.state import GameState, RoundScene
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import EXPRESSIONS, Expression
@@ -95,7 +95,7 @@ def get_scripted_button(state: GameState, now: float) -> Button | None:
     match scene.phase:
         case ScoringPhase() as phase if round_.is_timed:
             if phase_seconds >= _CHARADES_GUESS_SECONDS:
-                return Button.OK if try_scoring.is_pass_reached(scene, phase) else Button.NEXT
+                return Button.OK if attempt_scoring.is_pass_reached(scene, phase) else Button.NEXT
         case MirrorPhase():
             if phase_seconds >= _MIRROR_SECONDS_PER_EXPRESSION * len(EXPRESSIONS):
                 return Button.OK

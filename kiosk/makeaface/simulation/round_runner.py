@@ -8,9 +8,9 @@ from pathlib import Path
 from makeaface.art.synthetic_pupil import SyntheticPupil
 from makeaface.config.schema import Config
 from makeaface.daemon.controller import KioskController
-from makeaface.daemon.devices import Devices, create_speaker
-from makeaface.daemon.event_loop import EventLoop, SimulatedEventLoop
-from makeaface.daemon.systemd import SystemdNotifier
+from makeaface.daemon.runtime.event_loop import EventLoop, SimulatedEventLoop
+from makeaface.daemon.runtime.systemd import SystemdNotifier
+from makeaface.devices import Devices, create_speaker
 from makeaface.domain.face_rig import FaceRig
 from makeaface.domain.records import RecognitionAnswer, TryRecord
 from makeaface.domain.settings import Settings
@@ -21,10 +21,10 @@ from makeaface.game.state import GameState, RoundScene, SummaryScene
 from makeaface.simulation import autoplayer
 from makeaface.storage import BufferedStore
 from makeaface_firmware.camera.base import Camera, Frame
-from makeaface_firmware.camera.playback import PlaybackCamera, VideoFileCamera
 from makeaface_firmware.display import Display
 from makeaface_firmware.errors import DeviceError
 from makeaface_firmware.panel.base import NullPanel
+from makeaface_firmware.playback import PlaybackCamera, VideoFileCamera
 from makeaface_firmware.speaker import NullSpeaker
 from makeaface_models.expressions import Expression
 

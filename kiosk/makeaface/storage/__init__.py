@@ -9,11 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from makeaface.storage.backups.creation import create_backup
-    from makeaface.storage.backups.drives import (
-        DriveBackupRegistry,
-        DriveBackupState,
-        summarize_backup,
-    )
     from makeaface.storage.backups.erasure import (
         ErasureReport,
         erase_expired,
@@ -24,10 +19,15 @@ if TYPE_CHECKING:
         remove_library_items,
     )
     from makeaface.storage.buffering.buffered_store import BufferedStore
+    from makeaface.storage.database.errors import CorruptStoreError, StoreBusyError, StoreError
     from makeaface.storage.database.files import shred_database
     from makeaface.storage.database.schema import APPLICATION_ID
     from makeaface.storage.database.session import StoreSession
-    from makeaface.storage.errors import CorruptStoreError, StoreBusyError, StoreError
+    from makeaface.storage.drive_backups import (
+        DriveBackupRegistry,
+        DriveBackupState,
+        summarize_backup,
+    )
     from makeaface.storage.merging.merge import merge_store
     from makeaface.storage.merging.restore import restore_backup
     from makeaface.storage.retention.clock import ClockSample, ClockSource, read_system_clock
@@ -62,8 +62,8 @@ __all__ = [
 ]
 # In order of import cost.
 _MODULE_NAMES = (
-    *("errors", "retention.clock", "database.files", "database.schema", "store"),
-    *("backups.erasure", "backups.creation", "backups.drives", "merging.merge", "merging.restore"),
+    *("database.errors", "retention.clock", "database.files", "database.schema", "store"),
+    *("backups.erasure", "backups.creation", "drive_backups", "merging.merge", "merging.restore"),
     "buffering.buffered_store",
 )
 

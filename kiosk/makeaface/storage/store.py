@@ -7,25 +7,25 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from makeaface.files import PRIVATE_DIRECTORY_MODE, PRIVATE_FILE_MODE, fsync_path
-from makeaface.storage.buffering.spool import import_spool
 from makeaface.storage.database import connection as database
 from makeaface.storage.database import files
-from makeaface.storage.database.locking import DEFAULT_LOCK_TIMEOUT_SECONDS, lock_data_directory
-from makeaface.storage.database.schema import MIGRATIONS, apply_migrations
-from makeaface.storage.database.session import StoreSession
-from makeaface.storage.database.validation import (
-    check_database,
-    is_latest_version,
-    load_into_memory,
-    read_version,
-)
-from makeaface.storage.errors import (
+from makeaface.storage.database.errors import (
     CorruptStoreError,
     StoreBusyError,
     StoreError,
     translate_sqlite_errors,
 )
-from makeaface.storage.merging.identity import get_installation_id, record_installation
+from makeaface.storage.database.locking import DEFAULT_LOCK_TIMEOUT_SECONDS, lock_data_directory
+from makeaface.storage.database.schema import MIGRATIONS, apply_migrations
+from makeaface.storage.database.session import StoreSession
+from makeaface.storage.identity.kiosk_id import get_installation_id, record_installation
+from makeaface.storage.spooling.spool import import_spool
+from makeaface.storage.validation.stores import (
+    check_database,
+    is_latest_version,
+    load_into_memory,
+    read_version,
+)
 
 
 class Store:

@@ -3,7 +3,7 @@
 import datetime
 
 from makeaface.domain.pupils import Pupil, translate_picture_code
-from makeaface.game.menu.text import Text
+from makeaface.game.text import Text
 from makeaface.locales import Translator
 
 

@@ -9,14 +9,14 @@ from makeaface.art.cache import RENDER_CACHE
 from makeaface.art.illustrations import render_story
 from makeaface.art.portrait import get_portrait_renderer, render_still_portrait
 from makeaface.domain.records import Outcome
-from makeaface.game import round_flow
 from makeaface.game.events import ButtonPressed, ButtonReleased, StartRound
 from makeaface.game.machine import step
-from makeaface.game.menu.scene import MenuScene
 from makeaface.game.phases import BaselinePhase, QuestionPhase, ResultPhase, ScoringPhase
+from makeaface.game.round import flow as round_flow
 from makeaface.game.state import (
     GameState,
     IdleScene,
+    MenuScene,
     PausedScene,
     RoundScene,
     Scene,

@@ -11,7 +11,7 @@ from makeaface.art.cache import cache_result
 from makeaface.art.portrait import render_portrait, render_still_portrait
 from makeaface.art.raster import rasterize_svg, wrap_as_surface
 from makeaface.domain.face_rig import FaceRig
-from makeaface.game.viewport import PreviewViewport
+from makeaface.game.signals.viewport import PreviewViewport
 from makeaface.ui.icons import render_icon
 from makeaface_models.types import Image
 

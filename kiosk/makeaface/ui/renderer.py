@@ -7,12 +7,12 @@ import pygame
 
 from makeaface.art.cache import RENDER_CACHE
 from makeaface.domain.settings import Theme
-from makeaface.game.menu.scene import MenuScene
 from makeaface.game.state import (
     AvatarChoiceScene,
     ChoiceScene,
     GameState,
     IdleScene,
+    MenuScene,
     PausedScene,
     PupilSelectionScene,
     RoundScene,

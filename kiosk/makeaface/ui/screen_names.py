@@ -1,12 +1,12 @@
 """Stable screen names. `demo --screenshots` uses them in its file names."""
 
 from makeaface.game import phases
-from makeaface.game.menu.scene import MenuScene
 from makeaface.game.state import (
     AvatarChoiceScene,
     ChoiceScene,
     GameState,
     IdleScene,
+    MenuScene,
     PausedScene,
     PupilSelectionScene,
     RoundScene,

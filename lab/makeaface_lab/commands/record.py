@@ -25,13 +25,13 @@ from pathlib import Path
 from makeaface.commands.arguments import add_config_option
 from makeaface.config.loader import load_config, parse_camera_source
 from makeaface.config.schema import Config
-from makeaface.daemon.devices import create_camera, create_speaker
-from makeaface.daemon.event_loop import EventLoop, SimulatedEventLoop
+from makeaface.daemon.runtime.event_loop import EventLoop, SimulatedEventLoop
+from makeaface.devices import create_camera, create_speaker
 from makeaface.domain.settings import Settings
 from makeaface.locales import LANGUAGES, load_translator
 from makeaface.simulation.round_runner import create_synthetic_camera, probe_window_display
 from makeaface_firmware.camera.base import Camera
-from makeaface_firmware.camera.playback import VideoFileCamera
+from makeaface_firmware.playback import VideoFileCamera
 from makeaface_firmware.speaker import NullSpeaker
 from makeaface_lab.commands.arguments import parse_expression_list, parse_identifier
 from makeaface_lab.errors import LabError

@@ -4,7 +4,7 @@ import difflib
 import re
 from functools import lru_cache
 
-from makeaface.domain.expression_names import EXPRESSION_ALIASES
+from makeaface.locales.expression_names import EXPRESSION_ALIASES
 from makeaface_models.expressions import Expression
 
 _TASK_ALIASES = {"on request": "request", "imitation": "imitate"}

@@ -6,15 +6,15 @@ from itertools import count, cycle
 from pathlib import Path
 
 from makeaface.config.schema import Config
-from makeaface.daemon.devices import Devices
-from makeaface.daemon.event_loop import SimulatedEventLoop
+from makeaface.daemon.runtime.event_loop import SimulatedEventLoop
+from makeaface.devices import Devices
 from makeaface.domain.settings import Settings
 from makeaface.simulation.round_runner import RoundRunner
 from makeaface_firmware.camera.base import Frame
-from makeaface_firmware.camera.playback import PlaybackCamera
 from makeaface_firmware.display import Display
 from makeaface_firmware.native_logs import suppress_native_stderr
 from makeaface_firmware.panel.base import NullPanel
+from makeaface_firmware.playback import PlaybackCamera
 from makeaface_firmware.speaker import NullSpeaker
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_lab.model_card.report import Metric, ReportSection, estimate_fraction

@@ -2,8 +2,8 @@
 
 from makeaface.config.schema import Config
 from makeaface.daemon.controller import KioskController
-from makeaface.daemon.devices import Devices
-from makeaface.daemon.event_loop import EventLoop
+from makeaface.daemon.runtime.event_loop import EventLoop
+from makeaface.devices import Devices
 from makeaface.domain.settings import Settings
 from makeaface.game.phases import ScoringPhase
 from makeaface.game.selectors import is_camera_required

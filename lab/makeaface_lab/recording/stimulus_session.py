@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from makeaface.game.timing import INACTIVITY_TIMEOUT_SECONDS
+from makeaface.game.round.timing import INACTIVITY_TIMEOUT_SECONDS
 from makeaface.locales import Translator
 from makeaface.ui import palette
 from makeaface.ui.canvas import STAGE_HEIGHT, STAGE_WIDTH, Box, Canvas

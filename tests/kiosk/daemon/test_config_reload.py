@@ -4,16 +4,16 @@ import pytest
 
 from makeaface.config.loader import load_config
 from makeaface.config.schema import CameraConfig, DisplayConfig, PanelConfig
-from makeaface.daemon.config_reload import ConfigReloader
-from makeaface_firmware.camera.playback import VideoFileCamera
+from makeaface.daemon.service import ConfigReloader
 from makeaface_firmware.controls import Button
+from makeaface_firmware.playback import VideoFileCamera
 from tests.support.daemon import write_blank_video
 
 
 def test_reload_during_round_is_deferred_until_it_ends(kiosk, tmp_path, monkeypatch):
     event_loop = kiosk.event_loop
     create_camera = partial(VideoFileCamera, get_time=event_loop.get_time, sleep=event_loop.sleep)
-    monkeypatch.setattr("makeaface.daemon.devices.VideoFileCamera", create_camera)
+    monkeypatch.setattr("makeaface.devices.VideoFileCamera", create_camera)
     kiosk.start().press_buttons(Button.REQUEST)
     kiosk.reload_config(language="fr", camera=CameraConfig(write_blank_video(tmp_path)))
     assert kiosk.controller.config.language == "en" and kiosk.camera.is_on

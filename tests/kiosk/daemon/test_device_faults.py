@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from makeaface.daemon.fault_history import load_fault_history
-from makeaface.daemon.worker import DEFAULT_STALL_TIMEOUT_SECONDS
+from makeaface.daemon.runtime.worker import DEFAULT_STALL_TIMEOUT_SECONDS
 from makeaface.domain.settings import Settings
 from makeaface.domain.store_commands import UpdateSettings
 from makeaface.errors import KioskError
+from makeaface.fault_history import load_fault_history
 from makeaface.storage import BufferedStore
 from makeaface_firmware.controls import Button, ButtonEdge, LedState
 from makeaface_firmware.errors import DeviceError

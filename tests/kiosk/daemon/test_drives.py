@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from makeaface.daemon import drive_service
-from makeaface.daemon.fault_history import load_fault_history
+from makeaface.daemon.services import drive as drive_service
 from makeaface.domain.drives import DriveFailure, DriveTask
+from makeaface.fault_history import load_fault_history
 from makeaface.game.menu.drive_job_pages import DriveResultPage
 from makeaface_firmware.controls import Button
 from tests.support.drives import HEADER, DriveHarness, encode_image, encode_recording
@@ -78,4 +78,4 @@ def test_restore_blocks_rounds_until_it_has_finished(kiosk, drive, monkeypatch):
 def test_daemon_imports_no_renderer_or_decoder():
     program = "import sys, makeaface.daemon.service; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert {"av", "python_calamine", "jinja2", "makeaface.drives.jobs"}.isdisjoint(modules)
+    assert {"av", "python_calamine", "jinja2", "makeaface.drive_jobs.runner"}.isdisjoint(modules)

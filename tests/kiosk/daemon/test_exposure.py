@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from makeaface.daemon.face_meter import FaceMeter
+from makeaface.daemon.vision.face_meter import FaceMeter
 from makeaface.simulation.autoplayer import get_scripted_expression
 from makeaface_firmware.camera import picamera
 from makeaface_firmware.camera.base import Frame, Region

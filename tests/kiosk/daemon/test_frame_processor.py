@@ -1,7 +1,7 @@
 from unittest.mock import Mock
 
-from makeaface.daemon.capture_session import CaptureSession
-from makeaface.daemon.frame_processor import FrameProcessor
+from makeaface.daemon.vision.capture_session import CaptureSession
+from makeaface.daemon.vision.frame_processor import FrameProcessor
 from makeaface_firmware.camera.base import Frame
 
 

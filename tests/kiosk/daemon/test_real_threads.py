@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from makeaface.daemon.event_loop import EventLoop
 from makeaface.daemon.request_handler import RequestHandler
+from makeaface.daemon.runtime.event_loop import EventLoop
 from makeaface.game.events import ButtonPressed, ButtonReleased
 from makeaface.ipc.server import Request
 from makeaface_firmware.controls import Button
@@ -62,7 +62,7 @@ def test_shutdown_during_round_stops_camera_before_lamp(kiosk):
 
 
 def test_shutdown_with_stalled_camera_leaves_lamp_lit(kiosk, monkeypatch):
-    monkeypatch.setattr("makeaface.daemon.event_loop.JOIN_TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr("makeaface.daemon.runtime.event_loop.JOIN_TIMEOUT_SECONDS", 0.05)
     stall_event = threading.Event()
     resume_event = threading.Event()
     read_frame = kiosk.camera.read

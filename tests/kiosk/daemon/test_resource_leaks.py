@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pytest
 
 from makeaface.art.synthetic_pupil import SyntheticPupil
-from makeaface.daemon.event_loop import EventLoop
-from makeaface_firmware.camera.playback import VideoFileCamera
+from makeaface.daemon.runtime.event_loop import EventLoop
 from makeaface_firmware.controls import Button
+from makeaface_firmware.playback import VideoFileCamera
 from makeaface_models.expressions import Expression
 from tests.support.daemon import DaemonHarness
 from tests.support.videos import write_video

@@ -9,8 +9,8 @@ from makeaface.config.schema import SpeakerConfig
 from makeaface.game.selectors import get_baseline
 from makeaface.locales import load_translator
 from makeaface.ui.renderer import Renderer
-from makeaface_firmware.camera.playback import VideoFileCamera
 from makeaface_firmware.controls import GAUGE_STEP_COUNT, Button, LedState
+from makeaface_firmware.playback import VideoFileCamera
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
 from tests.support.daemon import DaemonHarness

@@ -7,9 +7,9 @@ import pytest
 
 from makeaface.domain.goals import SuggestionType
 from makeaface.domain.pupils import PICTURE_CODES
-from makeaface.game.menu.events import ErasureOutcome
+from makeaface.game.events import ErasureOutcome
 from makeaface.game.menu.navigation import get_entries
-from makeaface.game.menu.staff_code_pages import StaffCodePage
+from makeaface.game.pages.staff_code_pages import StaffCodePage
 from makeaface.storage import ClockSource
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression

@@ -5,10 +5,11 @@ from functools import partial
 
 import pytest
 
+from makeaface import devices
 from makeaface.config.preferences import apply_preferences
 from makeaface.config.schema import CameraConfig, Config, SpeakerConfig
-from makeaface.daemon import devices, setup_service
-from makeaface.daemon.setup_service import SetupEnvironment
+from makeaface.daemon.services import setup as setup_service
+from makeaface.daemon.services.setup import SetupEnvironment
 from makeaface.diagnostics.setup_checks import run_setup_checks
 from makeaface.domain.checks import LED_TESTS, CameraObservation
 from makeaface.domain.preferences import KioskPreferences

@@ -6,8 +6,8 @@ import pytest
 
 from makeaface.cli import main
 from makeaface.domain.preferences import KioskPreferences
-from makeaface.game.menu.events import ErasureOutcome
-from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage, StaffCodeLockoutPage
+from makeaface.game.events import ErasureOutcome
+from makeaface.game.pages.staff_code_pages import ChooseStaffCodePage, StaffCodeLockoutPage
 from makeaface.storage import BufferedStore, ClockSource, Store, StoreError
 from makeaface.storage.queries.rounds import load_last_round
 from makeaface_firmware.controls import Button

@@ -6,12 +6,12 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
-from makeaface.daemon.fault_history import append_fault_history, load_fault_history
-from makeaface.domain.fault_causes import FaultCause
 from makeaface.domain.faults import Component
 from makeaface.domain.settings import Settings
-from makeaface.game.menu.events import ErasureOutcome
-from makeaface.game.menu.staff_access import StaffAccess
+from makeaface.errors import FaultCause
+from makeaface.fault_history import append_fault_history, load_fault_history
+from makeaface.game.events import ErasureOutcome
+from makeaface.game.staff_access import StaffAccess
 from makeaface.storage import BufferedStore, ClockSource, StoreError
 from makeaface.storage.buffering import buffered_store
 from makeaface.storage.database.files import STORE_FILE_NAME

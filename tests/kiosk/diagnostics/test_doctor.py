@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from makeaface.config.loader import load_config
-from makeaface.daemon.devices import create_devices
+from makeaface.devices import create_devices
 from makeaface.diagnostics.device_checks import DeviceChecker
 from makeaface_firmware.controls import Button
 from tests.support.cli import run_cli

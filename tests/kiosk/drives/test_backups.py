@@ -6,9 +6,9 @@ import pytest
 
 from makeaface import paths
 from makeaface.domain.drives import DriveFailure, DriveJob, DriveTask
+from makeaface.drive_jobs.runner import run_on_drive
 from makeaface.drives.directory_drive import DirectoryDrive
 from makeaface.drives.drive import DriveError
-from makeaface.drives.jobs import run_on_drive
 from tests.support.drives import DriveHarness
 from tests.support.storage import (
     FakeClock,

@@ -1,5 +1,5 @@
-from makeaface.daemon.fault_history import append_fault_history
 from makeaface.domain.drives import DriveFailure, DriveTask
+from makeaface.fault_history import append_fault_history
 from tests.support.drives import DriveHarness
 from tests.support.storage import open_store, run_command
 

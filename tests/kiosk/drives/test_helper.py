@@ -11,11 +11,11 @@ from multiprocessing.connection import Connection
 import pytest
 
 from makeaface.domain.drives import DriveFailure, DriveJob, DriveTask
+from makeaface.drive_jobs.context import DrivePaths
+from makeaface.drive_jobs.runner import run_job
 from makeaface.drives import directory_drive
 from makeaface.drives.directory_drive import DirectoryDrive
 from makeaface.drives.drive import CHUNK_BYTES, DriveError
-from makeaface.drives.job_context import DrivePaths
-from makeaface.drives.jobs import run_job
 from makeaface.drives.remote_drive import RemoteDrive, serve_drive
 from makeaface.drives.usb_drive import select_partition
 from tests.support.storage import simulate_full_disk

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from makeaface.domain.drives import DriveFailure, DriveTask
-from makeaface.drives import story_import
-from makeaface.drives.story_spreadsheet import read_story_rows
-from makeaface.story_library import get_voice_directory, load_stories
+from makeaface.drive_jobs import story_import
+from makeaface.stories.library import get_voice_directory, load_stories
+from makeaface.stories.spreadsheet import read_story_rows
 from tests.support.drives import (
     HEADER,
     DriveHarness,

@@ -8,7 +8,7 @@ import pytest
 
 from makeaface.domain.drives import DriveTask
 from makeaface.domain.store_commands import UpdatePreferences
-from makeaface.story_library import get_voice_directory, load_stories
+from makeaface.stories.library import get_voice_directory, load_stories
 from tests.support.drives import HEADER, DriveHarness, encode_image, encode_recording
 from tests.support.storage import (
     find_files_containing,

@@ -9,8 +9,8 @@ from makeaface.domain.face_rig import NEUTRAL_RIG
 from makeaface.domain.records import Modality, Outcome, PromptLevel, TaskType
 from makeaface.domain.settings import Settings
 from makeaface.game import selectors
-from makeaface.game.activities import ACTIVITIES
-from makeaface.game.cues import CueContext
+from makeaface.game.activities.cues import CueContext
+from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.game.phases import (
     FramingPhase,
     MirrorPhase,

@@ -8,11 +8,10 @@ import pytest
 
 from makeaface.domain.store_commands import KeepClass, SetDate
 from makeaface.game.events import StopRound
-from makeaface.game.menu.date_page import DatePage
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.moved_card_page import MovedCardPage
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.state import IdleScene, PupilSelectionScene, RoundScene
+from makeaface.game.pages.date_page import DatePage
+from makeaface.game.state import IdleScene, MenuScene, PupilSelectionScene, RoundScene
 from makeaface_firmware.controls import Button
 from tests.support.game import PUPILS, GameHarness, choose_date
 from tests.support.screens import get_texts

@@ -2,7 +2,7 @@ import pytest
 
 from makeaface.domain.drives import DriveFailure, DriveJob, DriveResult, DriveTask
 from makeaface.game.menu.drive_job_pages import DriveJobFinished, DriveJobPage, RunDriveJob
-from makeaface.game.menu.staff_code_pages import lock_kiosk
+from makeaface.game.pages.staff_code_pages import lock_kiosk
 from makeaface.game.state import IdleScene
 from makeaface.locales import LANGUAGES, load_translator
 from makeaface.ui.menu_text import format_text

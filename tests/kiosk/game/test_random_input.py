@@ -9,11 +9,10 @@ from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import PUPIL_ACTIVITIES
 from makeaface.domain.store_commands import AwardSticker, OverrideTry, RejectTry, SaveAnswer
 from makeaface.game import selectors
-from makeaface.game.activities import ACTIVITIES
+from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.game.events import ButtonPressed, ButtonReleased
-from makeaface.game.menu.scene import MenuScene
 from makeaface.game.phases import ScoringPhase
-from makeaface.game.state import IdleScene, PausedScene, RoundScene
+from makeaface.game.state import IdleScene, MenuScene, PausedScene, RoundScene
 from makeaface.locales import load_translator
 from makeaface.ui.canvas import Canvas
 from makeaface.ui.prefetch import generate_next_states

@@ -6,7 +6,7 @@ from makeaface.domain.store_commands import SaveAnswer
 from makeaface.game import selectors
 from makeaface.game.events import FaultRaised
 from makeaface.game.phases import QuestionPhase
-from makeaface.game.round_actions import ANSWER_BUTTONS
+from makeaface.game.round.actions import ANSWER_BUTTONS
 from makeaface.game.state import SummaryScene
 from makeaface.simulation.autoplayer import get_scripted_button
 from makeaface_firmware.controls import Button

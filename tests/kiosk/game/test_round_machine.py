@@ -10,7 +10,7 @@ from makeaface.game.phases import (
     ResultPhase,
     ScoringPhase,
 )
-from makeaface.game.timing import get_reaction_seconds
+from makeaface.game.round.timing import get_reaction_seconds
 from makeaface_firmware.controls import GAUGE_STEP_COUNT, Button
 from makeaface_models.expressions import Expression
 from makeaface_models.types import FaceStatus, FrameResult

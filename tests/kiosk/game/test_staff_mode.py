@@ -17,17 +17,16 @@ from makeaface.domain.store_commands import (
     UpdatePreferences,
     UpdateProfile,
 )
-from makeaface.game.activities import ACTIVITIES
+from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.game.effects import AudioEffect
 from makeaface.game.events import ClassroomLoaded, FaultRaised
 from makeaface.game.machine import MENU_HOLD_SECONDS
-from makeaface.game.menu.date_page import DatePage
 from makeaface.game.menu.main_page import MainPage
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.menu.staff_access import STAFF_CODE_LENGTH, STAFF_MODE_SECONDS
-from makeaface.game.menu.staff_code_pages import EnterStaffCodePage, StaffCodeUnreadablePage
+from makeaface.game.pages.date_page import DatePage
+from makeaface.game.pages.staff_code_pages import EnterStaffCodePage, StaffCodeUnreadablePage
 from makeaface.game.phases import ResultPhase, ScoringPhase
-from makeaface.game.state import IdleScene, RoundScene, SummaryScene
+from makeaface.game.staff_access import STAFF_CODE_LENGTH, STAFF_MODE_SECONDS
+from makeaface.game.state import IdleScene, MenuScene, RoundScene, SummaryScene
 from makeaface.locales import load_translator
 from makeaface.ui.canvas import Canvas
 from makeaface.ui.renderer import compose_screen

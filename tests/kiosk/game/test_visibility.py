@@ -1,4 +1,4 @@
-from makeaface.game.visibility import FaceVisibility
+from makeaface.game.signals.visibility import FaceVisibility
 from makeaface_models.types import FaceStatus
 
 

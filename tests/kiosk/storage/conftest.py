@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from makeaface.storage.buffering import spool
 from makeaface.storage.database.files import STORE_FILE_NAME
+from makeaface.storage.spooling import spool
 from tests.support.storage import load_released_store
 
 

@@ -113,7 +113,7 @@ def test_automatic_backups_rotate_but_keep_only_copy_of_try(tmp_path):
 @pytest.mark.parametrize(
     "kill_point",
     [
-        "makeaface.storage.backups.registry.register_backup",
+        "makeaface.storage.catalog.registry.register_backup",
         "makeaface.storage.backups.creation.embed_library",
         "pathlib.Path.replace",
         "makeaface.storage.database.connection.mask_time_of_day",

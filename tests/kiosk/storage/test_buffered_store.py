@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 
-from makeaface.domain.fault_causes import FaultCause
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.domain.records import Modality, Outcome, PromptLevel
@@ -20,6 +19,7 @@ from makeaface.domain.store_commands import (
     UpdateSettingItem,
     UpdateSettings,
 )
+from makeaface.errors import FaultCause
 from makeaface.storage import Store, StoreError
 from makeaface.storage.buffering import buffered_store
 from makeaface.storage.database.files import SECONDS_PER_DAY, STORE_FILE_NAME

@@ -12,13 +12,12 @@ from pathlib import Path
 
 import pytest
 
-from makeaface.domain.fault_causes import FaultCause
 from makeaface.domain.store_commands import AddPupil, OverrideTry, SaveTry
-from makeaface.errors import get_fault_cause
+from makeaface.errors import FaultCause, get_fault_cause
 from makeaface.storage import CorruptStoreError, StoreError
 from makeaface.storage.database import connection as database
+from makeaface.storage.database.errors import translate_sqlite_errors
 from makeaface.storage.database.files import RESERVE_FILE_NAME, STORE_FILE_NAME
-from makeaface.storage.errors import translate_sqlite_errors
 from tests.support.storage import (
     create_classroom,
     export_rows,

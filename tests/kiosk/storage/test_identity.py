@@ -16,7 +16,7 @@ from makeaface.domain.store_commands import (
     UpdateSettings,
 )
 from makeaface.storage.database.files import STORE_FILE_NAME
-from makeaface.storage.merging import identity
+from makeaface.storage.identity import kiosk_id as identity
 from tests.support.storage import (
     FakeClock,
     add_pupil,

@@ -311,6 +311,6 @@ class StoreMachine(RuleBasedStateMachine):
 
 @pytest.mark.slow
 def test_random_operations_keep_invariants(monkeypatch):
-    monkeypatch.setattr("makeaface.storage.buffering.reserve.RESERVE_BYTES", 1)
+    monkeypatch.setattr("makeaface.storage.spooling.reserve.RESERVE_BYTES", 1)
     options = settings(max_examples=200, stateful_step_count=6, phases=[Phase.generate])
     run_state_machine_as_test(StoreMachine, settings=options)

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from makeaface.domain.store_commands import SaveTry
-from makeaface.game.activities import ACTIVITIES
+from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.storage import Store
 from makeaface.storage.database import schema, tables
 from makeaface.storage.database.files import STORE_FILE_NAME
-from makeaface.storage.database.values import VALIDATORS
 from makeaface.storage.queries.export import EXPORT_COLUMNS
+from makeaface.storage.validation.values import VALIDATORS
 from tests.support.storage import (
     create_classroom,
     export_rows,

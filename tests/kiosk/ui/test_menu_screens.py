@@ -1,11 +1,10 @@
 import pytest
 
-from makeaface.domain.fault_causes import FaultCause
 from makeaface.domain.faults import Component
-from makeaface.errors import get_fault_cause
+from makeaface.errors import FaultCause, get_fault_cause
 from makeaface.game.events import FaultRaised
 from makeaface.game.menu.navigation import get_entries
-from makeaface.game.menu.scene import MenuScene
+from makeaface.game.state import MenuScene
 from makeaface.locales import LANGUAGES, load_translator
 from makeaface.ui.canvas import Canvas
 from makeaface.ui.menu_text import format_text

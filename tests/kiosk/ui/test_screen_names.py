@@ -1,8 +1,7 @@
 from typing import get_args
 
-from makeaface.game.menu.scene import MenuScene
 from makeaface.game.phases import Phase
-from makeaface.game.state import RoundScene, Scene
+from makeaface.game.state import MenuScene, RoundScene, Scene
 from makeaface.ui.screen_names import get_screen_name
 from tests.support.gallery import build_gallery
 

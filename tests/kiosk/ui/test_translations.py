@@ -6,8 +6,8 @@ import pytest
 
 from makeaface.domain.records import UNSEEN_OUTCOMES
 from makeaface.domain.stories import STORIES
-from makeaface.game.activities import ACTIVITIES
-from makeaface.game.menu.text import Text
+from makeaface.game.activities.rules import ACTIVITIES
+from makeaface.game.text import Text
 from makeaface.locales import LANGUAGES, load_translator
 from makeaface.ui.menu_text import format_text
 from makeaface.ui.text import load_font

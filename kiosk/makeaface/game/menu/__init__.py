@@ -1,1 +1,1 @@
-"""The staff menu. Each page is a subclass of `scene.MenuScene`, and `navigation` drives them."""
+"""The staff menu. Each page is a subclass of `MenuScene`, and `navigation` drives them."""

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from makeaface.game.activities import ACTIVITIES
-from makeaface.game.menu.pupil_grid import PupilGridPage, list_players
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.text import Text
-from makeaface.game.players import select_player
-from makeaface.game.state import GameState
+from makeaface.game.activities.rules import ACTIVITIES
+from makeaface.game.home.players import select_player
+from makeaface.game.pages.pupil_grid import PupilGridPage, list_players
+from makeaface.game.state import GameState, MenuEntry, MenuScene, SceneTransition
+from makeaface.game.text import Text
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS
 
 _ASSESSMENT = "assessment"
@@ -63,7 +62,7 @@ class PlayerPage(PupilGridPage):
         for pupil in list_players(state):
             yield MenuEntry(Text("screen.guest"), self.parent, pupil=pupil)
 
-    def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
+    def activate_entry(self, state: GameState, entry: MenuEntry) -> SceneTransition:
         return super().activate_entry(select_player(state, entry.pupil), entry)
 
 

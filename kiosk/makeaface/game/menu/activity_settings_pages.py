@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from makeaface.domain.settings import MAX_PLAN_LENGTH, PUPIL_ACTIVITIES, Settings
 from makeaface.domain.stories import CHAPTERS, Story, StorySet
 from makeaface.game.menu.activity_pages import ACTIVITY_ICON_NAMES
-from makeaface.game.menu.scene import MenuEntry
 from makeaface.game.menu.settings_editor import SettingsEditorPage
-from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry
+from makeaface.game.text import Text, create_verbatim_text
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 from makeaface.domain.pupils import Pupil
 from makeaface.domain.store_commands import AddPupil
-from makeaface.game.menu.pupil_grid import PupilGridPage
-from makeaface.game.menu.scene import MenuEntry, MenuScene
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState
+from makeaface.game.pages.pupil_grid import PupilGridPage
+from makeaface.game.state import GameState, MenuEntry, MenuScene
+from makeaface.game.text import Text
 
 
 @dataclass(frozen=True, kw_only=True)

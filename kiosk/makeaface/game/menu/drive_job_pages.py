@@ -7,13 +7,11 @@ from functools import reduce
 from pathlib import PurePosixPath
 
 from makeaface.domain.drives import BackupInfo, DriveJob, DriveResult, DriveTask, ImportProblem
-from makeaface.game.events import ButtonPressed, Event
-from makeaface.game.menu.confirmation_page import HoldToConfirmPage
-from makeaface.game.menu.effects import MenuEffect
-from makeaface.game.menu.events import MenuEvent
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.state import GameState
+from makeaface.game.effects import MenuEffect
+from makeaface.game.events import ButtonPressed, Event, MenuEvent
+from makeaface.game.pages.confirmation_page import HoldToConfirmPage
+from makeaface.game.state import GameState, MenuEntry, MenuScene, SceneTransition
+from makeaface.game.text import Text, create_verbatim_text
 from makeaface_firmware.controls import Button
 
 
@@ -71,15 +69,15 @@ class DriveJobPage(MenuScene):
     def get_deadline(self, state: GameState) -> float:
         return math.inf
 
-    def handle_event(self, state: GameState, event: Event, now: float) -> MenuResult | None:
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
         match event:
             case DriveJobFinished(result) if result.job == self.job:
                 has_choice = self.job.task == DriveTask.LIST_BACKUPS and not result.failure
                 page_type = BackupListPage if has_choice else DriveResultPage
                 page = page_type(parent=self.parent, result=result)
-                return MenuResult(replace(state, scene=page, last_press_time=now))
+                return SceneTransition(replace(state, scene=page, last_press_time=now))
             case ButtonPressed(button) if button != Button.BREAK:
-                return MenuResult(state)
+                return SceneTransition(state)
         return None
 
 

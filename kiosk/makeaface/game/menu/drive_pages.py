@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from makeaface.domain.drives import DriveJob, DriveTask
 from makeaface.game.menu.drive_job_pages import create_confirmation_page, create_job_entry
-from makeaface.game.menu.scene import MenuEntry, MenuScene
-from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry, MenuScene
+from makeaface.game.text import Text, create_verbatim_text
 
 _MAX_LABEL_LENGTH = 48
 

@@ -14,12 +14,11 @@ from makeaface.domain.goals import (
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface.domain.settings import Settings
 from makeaface.domain.store_commands import AcceptSuggestion, RemoveGoal, SetGoal
-from makeaface.game.menu.effects import LoadProgress
+from makeaface.game.effects import LoadProgress
 from makeaface.game.menu.progress_pages import PupilFiguresPage
-from makeaface.game.menu.scene import MenuEntry, MenuScene
 from makeaface.game.menu.settings_editor import SettingsEditorPage, get_next_choice
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry, MenuScene
+from makeaface.game.text import Text
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.scoring.levels import Level
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from makeaface.domain.store_commands import UpdatePreferences
-from makeaface.game.menu.date_page import create_date_page
 from makeaface.game.menu.removal_pages import NewYearPage
-from makeaface.game.menu.scene import MenuEntry, MenuScene
-from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage
-from makeaface.game.menu.text import Text
+from makeaface.game.pages.date_page import create_date_page
+from makeaface.game.pages.staff_code_pages import ChooseStaffCodePage
 from makeaface.game.setup.first_pages import SetupLanguagePage
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry, MenuScene
+from makeaface.game.text import Text
 from makeaface.locales import LANGUAGES
 
 

@@ -11,10 +11,9 @@ from makeaface.domain.store_commands import (
     SetRoundUndone,
     SetTryUndone,
 )
-from makeaface.game.menu.pupil_grid import PupilGridPage, list_players
-from makeaface.game.menu.scene import MenuEntry, MenuScene
-from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.state import GameState
+from makeaface.game.pages.pupil_grid import PupilGridPage, list_players
+from makeaface.game.state import GameState, MenuEntry, MenuScene
+from makeaface.game.text import Text, create_verbatim_text
 
 
 @dataclass(frozen=True, kw_only=True)

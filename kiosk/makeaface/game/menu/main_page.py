@@ -10,11 +10,10 @@ from makeaface.game.menu.kiosk_pages import KioskPage
 from makeaface.game.menu.last_round_pages import LastRoundPage
 from makeaface.game.menu.notice_pages import ExpiryListPage, RecoveryPage
 from makeaface.game.menu.pupil_pages import PupilListPage
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
 from makeaface.game.menu.settings_pages import SettingsPage
-from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage, lock_kiosk
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState, IdleScene
+from makeaface.game.pages.staff_code_pages import ChooseStaffCodePage, lock_kiosk
+from makeaface.game.state import GameState, IdleScene, MenuEntry, MenuScene, SceneTransition
+from makeaface.game.text import Text
 
 _LOCK_ENTRY = MenuEntry(Text("staff_code.lock"), IdleScene(), icon_name="lock")
 
@@ -49,5 +48,5 @@ class MainPage(MenuScene):
             code_page = ChooseStaffCodePage(parent=self, next_scene=self)
             yield MenuEntry(Text("page.choose_staff_code"), code_page, icon_name="lock")
 
-    def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
+    def activate_entry(self, state: GameState, entry: MenuEntry) -> SceneTransition:
         return super().activate_entry(lock_kiosk(state) if entry is _LOCK_ENTRY else state, entry)

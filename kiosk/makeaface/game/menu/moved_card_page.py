@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from makeaface.domain.store_commands import KeepClass, StartNewClass
-from makeaface.game.menu.confirmation_page import HoldToConfirmPage
-from makeaface.game.menu.date_page import create_date_page
-from makeaface.game.menu.question_page import PendingAction, QuestionPage
 from makeaface.game.menu.removal_pages import ErasureResultPage
-from makeaface.game.menu.scene import MenuEntry, MenuResult
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState, IdleScene
+from makeaface.game.pages.confirmation_page import HoldToConfirmPage
+from makeaface.game.pages.date_page import create_date_page
+from makeaface.game.pages.question_page import PendingAction, QuestionPage
+from makeaface.game.state import GameState, IdleScene, MenuEntry, SceneTransition
+from makeaface.game.text import Text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +32,13 @@ class MovedCardPage(QuestionPage):
         label = Text("moved.new_class")
         yield MenuEntry(label, confirmation_page, icon_name="add", requires_staff_code=True)
 
-    def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
+    def activate_entry(self, state: GameState, entry: MenuEntry) -> SceneTransition:
         if not entry.effects:
             return super().activate_entry(state, entry)
         state = replace(state, classroom=replace(state.classroom, has_card_moved=False))
         if state.classroom.needs_date:
             page = create_question_page(state, self.pending_action)
-            return MenuResult(replace(state, scene=page), entry.effects)
+            return SceneTransition(replace(state, scene=page), entry.effects)
         return self.finish_question(state, entry.effects)
 
 

@@ -4,18 +4,17 @@ from dataclasses import replace
 
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.game.events import ButtonPressed, Event
-from makeaface.game.menu.date_page import DatePage
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.moved_card_page import MovedCardPage
-from makeaface.game.menu.question_page import QuestionPage
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.staff_code_pages import (
+from makeaface.game.pages.date_page import DatePage
+from makeaface.game.pages.question_page import QuestionPage
+from makeaface.game.pages.staff_code_pages import (
     EnterStaffCodePage,
     open_staff_page,
     request_staff_code,
 )
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState, IdleScene, Scene
+from makeaface.game.state import GameState, IdleScene, MenuEntry, MenuScene, Scene, SceneTransition
+from makeaface.game.text import Text
 from makeaface_firmware.controls import Button
 
 
@@ -51,21 +50,21 @@ def get_button_labels(state: GameState, scene: MenuScene) -> dict[Button, str]:
     return labels | {Button.OK: "change" if entry.value is not None and is_in_place else "choose"}
 
 
-def handle_event(state: GameState, scene: MenuScene, event: Event, now: float) -> MenuResult:
+def handle_event(state: GameState, scene: MenuScene, event: Event, now: float) -> SceneTransition:
     """Offer `event` to the page, and navigate if it is a press that the page does not handle."""
     if isinstance(event, ButtonPressed) and scene.requires_staff_mode:
         if state.is_staff_mode:
             state = replace(state, staff_access=state.staff_access.extend_unlock(now))
         elif event.button != Button.BREAK:  # Staff mode has ended while the page was open.
-            return MenuResult(open_menu(state, now))
+            return SceneTransition(open_menu(state, now))
     result = scene.handle_event(state, event, now)
     if result is None and isinstance(event, ButtonPressed):
         result = _handle_press(state, scene, event.button, now)
-    return result or MenuResult(state)
+    return result or SceneTransition(state)
 
 
-def handle_timeout(state: GameState, scene: MenuScene, now: float) -> MenuResult:
-    return scene.handle_timeout(state, now) or MenuResult(replace(state, scene=IdleScene()))
+def handle_timeout(state: GameState, scene: MenuScene, now: float) -> SceneTransition:
+    return scene.handle_timeout(state, now) or SceneTransition(replace(state, scene=IdleScene()))
 
 
 def get_scene_for_classroom(state: GameState, classroom: ClassroomSnapshot) -> Scene:
@@ -87,19 +86,23 @@ def get_scene_for_classroom(state: GameState, classroom: ClassroomSnapshot) -> S
     return scene
 
 
-def _handle_press(state: GameState, scene: MenuScene, button: Button, now: float) -> MenuResult:
+def _handle_press(
+    state: GameState, scene: MenuScene, button: Button, now: float
+) -> SceneTransition:
     """BREAK leaves the menu, REQUEST goes back, IMITATE and NEXT move, and OK activates."""
     entries = get_entries(state, scene)
     index = get_selected_index(state, scene)
     match button:
         case Button.BREAK:
-            return MenuResult(replace(state, scene=IdleScene()))
+            return SceneTransition(replace(state, scene=IdleScene()))
         case Button.REQUEST:
-            return MenuResult(replace(state, scene=scene.parent or IdleScene()))
+            return SceneTransition(replace(state, scene=scene.parent or IdleScene()))
         case Button.NEXT | Button.IMITATE:
             index = (index + (1 if button == Button.NEXT else -1)) % len(entries)
-            return MenuResult(replace(state, scene=replace(scene, selected_index=index)))
+            return SceneTransition(replace(state, scene=replace(scene, selected_index=index)))
     entry = entries[index]
     if entry.requires_staff_code:
-        return MenuResult(request_staff_code(state, entry.next_scene or scene, now, parent=scene))
+        return SceneTransition(
+            request_staff_code(state, entry.next_scene or scene, now, parent=scene)
+        )
     return scene.activate_entry(state, entry)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from makeaface.domain.drives import DriveJob, DriveTask
 from makeaface.domain.store_commands import AcknowledgeRecovery
+from makeaface.game.effects import LoadProgress
 from makeaface.game.menu.drive_job_pages import create_job_entry
-from makeaface.game.menu.effects import LoadProgress
 from makeaface.game.menu.progress_pages import AssessmentResultsPage
-from makeaface.game.menu.scene import MenuEntry, MenuScene
-from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry, MenuScene
+from makeaface.game.text import Text, create_verbatim_text
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from makeaface.domain.classroom import PupilProgress
-from makeaface.game.events import Event
-from makeaface.game.menu.events import ProgressLoaded
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState
+from makeaface.game.events import Event, ProgressLoaded
+from makeaface.game.state import GameState, MenuEntry, MenuScene, SceneTransition
+from makeaface.game.text import Text
 from makeaface_firmware.controls import Button
 
 
@@ -19,9 +17,9 @@ class PupilFiguresPage(MenuScene):
     timeout_seconds = 120  # These pages are read, not just operated.
     progress: PupilProgress | None = None  # None until loaded.
 
-    def handle_event(self, state: GameState, event: Event, now: float) -> MenuResult | None:
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
         if isinstance(event, ProgressLoaded) and self.pupil and event.pupil_id == self.pupil.id:
-            return MenuResult(replace(state, scene=replace(self, progress=event.progress)))
+            return SceneTransition(replace(state, scene=replace(self, progress=event.progress)))
         return None
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from makeaface.game.menu.effects import LoadProgress
+from makeaface.game.effects import LoadProgress
 from makeaface.game.menu.goal_pages import GoalsPage
 from makeaface.game.menu.progress_pages import AssessmentResultsPage, ProgressPage
-from makeaface.game.menu.pupil_grid import PupilGridPage
 from makeaface.game.menu.removal_pages import RemovePupilPage
-from makeaface.game.menu.scene import MenuEntry, MenuScene
 from makeaface.game.menu.settings_pages import SettingsPage
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState
+from makeaface.game.pages.pupil_grid import PupilGridPage
+from makeaface.game.state import GameState, MenuEntry, MenuScene
+from makeaface.game.text import Text
 
 
 @dataclass(frozen=True, kw_only=True)

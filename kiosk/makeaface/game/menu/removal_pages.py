@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from makeaface.domain.drives import DriveJob, DriveTask
 from makeaface.domain.pupils import Pupil
 from makeaface.domain.store_commands import RemovePupil, StartSchoolYear
-from makeaface.game.events import Event
-from makeaface.game.menu.confirmation_page import HoldToConfirmPage
+from makeaface.game.events import ErasureFinished, ErasureOutcome, Event
 from makeaface.game.menu.drive_job_pages import create_job_entry
-from makeaface.game.menu.events import ErasureFinished, ErasureOutcome
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.state import GameState
+from makeaface.game.pages.confirmation_page import HoldToConfirmPage
+from makeaface.game.state import GameState, MenuEntry, MenuScene, SceneTransition
+from makeaface.game.text import Text, create_verbatim_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,10 +113,10 @@ class ErasureResultPage(MenuScene):
             )
         return Text(f"removal.{self.outcome or 'waiting'}", message=self.message)
 
-    def handle_event(self, state: GameState, event: Event, now: float) -> MenuResult | None:
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
         if isinstance(event, ErasureFinished):
             page = replace(self, outcome=event.outcome)
-            return MenuResult(replace(state, scene=page, last_press_time=now))
+            return SceneTransition(replace(state, scene=page, last_press_time=now))
         return None
 
     def get_deadline(self, state: GameState) -> float:

@@ -6,9 +6,8 @@ from typing import Any
 
 from makeaface.domain.settings import Settings, toggle_item
 from makeaface.domain.store_commands import UpdateSettingItem, UpdateSettings
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.text import Text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry, MenuScene, SceneTransition
+from makeaface.game.text import Text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +17,7 @@ class SettingsEditorPage(MenuScene):
     def get_settings(self, state: GameState) -> Settings:
         return state.classroom.get_settings(self.pupil.id if self.pupil else None)
 
-    def activate_entry(self, state: GameState, entry: MenuEntry) -> MenuResult:
+    def activate_entry(self, state: GameState, entry: MenuEntry) -> SceneTransition:
         """Show a change at once, so that the next press builds on it while the store is busy."""
         settings = self.get_settings(state)
         match entry.effects:

@@ -7,10 +7,9 @@ from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import VOLUME_PERCENTS, ScoreDisplay, Theme
 from makeaface.domain.store_commands import ResetSettings
 from makeaface.game.menu.activity_settings_pages import ActivitySettingsPage
-from makeaface.game.menu.scene import MenuEntry
 from makeaface.game.menu.settings_editor import SettingsEditorPage
-from makeaface.game.menu.text import Text, create_verbatim_text
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry
+from makeaface.game.text import Text, create_verbatim_text
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.scoring.levels import Level
 

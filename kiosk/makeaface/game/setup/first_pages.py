@@ -8,13 +8,12 @@ from makeaface.domain.faults import Component
 from makeaface.domain.store_commands import UpdatePreferences
 from makeaface.game.effects import Effects
 from makeaface.game.events import Event
-from makeaface.game.menu.date_page import DatePage, create_date_page
-from makeaface.game.menu.scene import MenuEntry, MenuResult
-from makeaface.game.menu.text import Text
+from makeaface.game.pages.date_page import DatePage, create_date_page
 from makeaface.game.setup.messages import CameraViewMeasured, LoadSetupOptions
 from makeaface.game.setup.page import STEP_COUNT, STEP_TIMEOUT_SECONDS, SetupPage
 from makeaface.game.setup.panel_pages import PanelKindPage
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry, SceneTransition
+from makeaface.game.text import Text
 from makeaface.locales import LANGUAGES
 from makeaface_firmware.controls import Button
 
@@ -46,9 +45,9 @@ class SetupDatePage(DatePage):
     def get_deadline(self, state: GameState) -> float:
         return state.last_press_time + STEP_TIMEOUT_SECONDS
 
-    def finish_question(self, state: GameState, effects: Effects) -> MenuResult:
+    def finish_question(self, state: GameState, effects: Effects) -> SceneTransition:
         page = MainsPage(parent=replace(self, selected_date=None))
-        return MenuResult(replace(state, scene=page), (*effects, LoadSetupOptions()))
+        return SceneTransition(replace(state, scene=page), (*effects, LoadSetupOptions()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +87,7 @@ class CameraPage(SetupPage):
     def get_button_labels(self, state: GameState) -> dict[Button, str]:
         return {Button.REQUEST: "back", Button.OK: "go_on", Button.BREAK: "leave"}
 
-    def handle_event(self, state: GameState, event: Event, now: float) -> MenuResult | None:
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
         if isinstance(event, CameraViewMeasured):
-            return MenuResult(replace(state, scene=replace(self, view=event)))
+            return SceneTransition(replace(state, scene=replace(self, view=event)))
         return super().handle_event(state, event, now)

@@ -7,12 +7,11 @@ from makeaface.domain.checks import SOUND_TEST_PROMPT_KEY, CheckResult, CheckSta
 from makeaface.domain.store_commands import UpdatePreferences
 from makeaface.game.effects import Effect, PlayPrompt
 from makeaface.game.events import Event
-from makeaface.game.menu.scene import MenuEntry, MenuResult, MenuScene
-from makeaface.game.menu.staff_code_pages import ChooseStaffCodePage
-from makeaface.game.menu.text import Text
+from makeaface.game.pages.staff_code_pages import ChooseStaffCodePage
 from makeaface.game.setup.messages import RunSetupChecks, SetupChecksFinished
 from makeaface.game.setup.page import SetupPage
-from makeaface.game.state import GameState, IdleScene
+from makeaface.game.state import GameState, IdleScene, MenuEntry, MenuScene, SceneTransition
+from makeaface.game.text import Text
 
 
 def _create_results_entry(
@@ -95,9 +94,9 @@ class SetupResultsPage(SetupPage):
             status = Text(f"setup.status_{result.status}")
             yield MenuEntry(Text(f"check.{result.name}"), page, value=status)
 
-    def handle_event(self, state: GameState, event: Event, now: float) -> MenuResult | None:
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
         if isinstance(event, SetupChecksFinished):
-            return MenuResult(replace(state, scene=replace(self, results=event.results)))
+            return SceneTransition(replace(state, scene=replace(self, results=event.results)))
         return None
 
 

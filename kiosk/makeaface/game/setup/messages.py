@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from makeaface.domain.checks import CameraObservation, CheckResult, SetupObservations
-from makeaface.game.menu.effects import MenuEffect
-from makeaface.game.menu.events import MenuEvent
+from makeaface.game.effects import MenuEffect
+from makeaface.game.events import MenuEvent
 
 
 class SoundOutputOption(NamedTuple):

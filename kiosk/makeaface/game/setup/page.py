@@ -5,10 +5,9 @@ from typing import Any, ClassVar, TypeVar
 
 from makeaface.domain.checks import SetupObservations
 from makeaface.game.events import Event
-from makeaface.game.menu.scene import MenuResult, MenuScene
-from makeaface.game.menu.text import Text
 from makeaface.game.setup.messages import SetupOptions, SetupOptionsLoaded
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuScene, SceneTransition
+from makeaface.game.text import Text
 
 STEP_COUNT = 7
 STEP_TIMEOUT_SECONDS = 300  # Long enough to move the kiosk, or to check a wire.
@@ -31,9 +30,9 @@ class SetupPage(MenuScene):
     def get_deadline(self, state: GameState) -> float:
         return state.last_press_time + STEP_TIMEOUT_SECONDS
 
-    def handle_event(self, state: GameState, event: Event, now: float) -> MenuResult | None:
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
         if isinstance(event, SetupOptionsLoaded):
-            return MenuResult(replace(state, scene=replace(self, options=event.options)))
+            return SceneTransition(replace(state, scene=replace(self, options=event.options)))
         return None
 
     def create_next_page(self, page_type: type[_Page], **observed: Any) -> _Page:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 from makeaface.domain.checks import BUTTON_TEST_TIMEOUT_SECONDS, LED_TESTS
 from makeaface.game.events import ButtonPressed, Event
-from makeaface.game.menu.scene import MenuEntry, MenuResult
-from makeaface.game.menu.text import Text
 from makeaface.game.setup.last_pages import SoundOutputPage
 from makeaface.game.setup.page import SetupPage
-from makeaface.game.state import GameState
+from makeaface.game.state import GameState, MenuEntry, SceneTransition
+from makeaface.game.text import Text
 from makeaface_firmware.controls import Button, LedState
 
 
@@ -50,13 +49,13 @@ class ButtonTestPage(SetupPage):
     def get_deadline(self, state: GameState) -> float:
         return state.last_press_time + BUTTON_TEST_TIMEOUT_SECONDS * (self.timeout_count + 1)
 
-    def handle_event(self, state: GameState, event: Event, now: float) -> MenuResult | None:
+    def handle_event(self, state: GameState, event: Event, now: float) -> SceneTransition | None:
         return self._record_press(state, event.button) if isinstance(event, ButtonPressed) else None
 
-    def handle_timeout(self, state: GameState, now: float) -> MenuResult:
+    def handle_timeout(self, state: GameState, now: float) -> SceneTransition:
         return self._record_press(state, None)
 
-    def _record_press(self, state: GameState, button: Button | None) -> MenuResult:
+    def _record_press(self, state: GameState, button: Button | None) -> SceneTransition:
         presses = (*self.observations.button_presses, button)
         page: SetupPage
         if len(presses) < len(Button):
@@ -67,7 +66,7 @@ class ButtonTestPage(SetupPage):
             page_type = SoundOutputPage if self.observations.unlit_leds is None else LedTestPage
             next_page = self.create_next_page(page_type, button_presses=presses)
             page = replace(next_page, parent=self.parent)
-        return MenuResult(replace(state, scene=page))
+        return SceneTransition(replace(state, scene=page))
 
 
 @dataclass(frozen=True, kw_only=True)

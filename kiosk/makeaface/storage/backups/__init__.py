@@ -1,1 +1,1 @@
-"""The registry of backups, and how they are created and reached by erasure and retention."""
+"""How backups are created, and reached by erasure and retention."""

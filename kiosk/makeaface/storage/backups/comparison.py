@@ -4,11 +4,11 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
+from makeaface.storage.database.errors import CorruptStoreError
 from makeaface.storage.database.tables import ROUND_TABLES
-from makeaface.storage.database.validation import attach_for_reading
-from makeaface.storage.errors import CorruptStoreError
 from makeaface.storage.queries.tombstones import IS_ROUND_ERASED
 from makeaface.storage.retention.policy import RetentionPolicy, load_retention_policy
+from makeaface.storage.validation.stores import attach_for_reading
 
 
 def is_redundant(

@@ -9,27 +9,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from makeaface.domain.records import generate_id
-from makeaface.storage.backups import registry
 from makeaface.storage.backups.comparison import is_redundant
 from makeaface.storage.backups.erasure import list_incomplete_erasures
-from makeaface.storage.backups.library import embed_library
 from makeaface.storage.backups.pruning import discard_unfinished_backups, prune_backup
-from makeaface.storage.backups.registry import Location
-from makeaface.storage.buffering.reserve import RESERVE_BYTES
-from makeaface.storage.buffering.spool import import_spool
+from makeaface.storage.catalog import registry
+from makeaface.storage.catalog.library import embed_library
+from makeaface.storage.catalog.registry import Location
 from makeaface.storage.database.connection import (
     connect_read_only,
     get_value,
     transaction,
     write_database_copy,
 )
+from makeaface.storage.database.errors import CorruptStoreError, StoreError
 from makeaface.storage.database.files import STORE_FILE_NAME, choose_unused_path, shred_database
 from makeaface.storage.database.session import StoreSession
-from makeaface.storage.database.validation import check_database, is_latest_version
-from makeaface.storage.errors import CorruptStoreError, StoreError
-from makeaface.storage.merging.identity import get_kiosk_id
+from makeaface.storage.identity.kiosk_id import get_kiosk_id
 from makeaface.storage.retention.policy import load_retention_policy
+from makeaface.storage.spooling.reserve import RESERVE_BYTES
+from makeaface.storage.spooling.spool import import_spool
 from makeaface.storage.store import Store
+from makeaface.storage.validation.stores import check_database, is_latest_version
 
 AUTOMATIC_BACKUP_COUNT = 5
 AUTOMATIC_LABEL = "auto"

@@ -6,23 +6,22 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from makeaface import story_library
 from makeaface.domain.dates import is_expected_date
 from makeaface.domain.pupils import Pupil, find_pupil
 from makeaface.errors import KioskError
-from makeaface.storage.backups import registry
-from makeaface.storage.backups.library import record_removal
 from makeaface.storage.backups.pruning import PruningReport, prune_backups
-from makeaface.storage.backups.registry import Location, PendingErasure
+from makeaface.storage.catalog import registry
+from makeaface.storage.catalog.library import record_removal
+from makeaface.storage.catalog.registry import Location, PendingErasure
 from makeaface.storage.database.connection import (
     connect_read_only,
     get_value,
     transaction,
     truncate_wal,
 )
+from makeaface.storage.database.errors import StoreError, translate_sqlite_errors
 from makeaface.storage.database.files import list_databases
 from makeaface.storage.database.session import StoreSession
-from makeaface.storage.errors import StoreError, translate_sqlite_errors
 from makeaface.storage.queries.goals import save_met_dates
 from makeaface.storage.queries.pupils import list_pupils
 from makeaface.storage.queries.tombstones import delete_erased_rows, insert_pupil_tombstones
@@ -33,6 +32,7 @@ from makeaface.storage.retention.policy import (
     load_retention_policy,
     save_retention_days,
 )
+from makeaface.stories import library as story_library
 
 _COUNT_TRIES = "SELECT count(*) FROM tries"
 

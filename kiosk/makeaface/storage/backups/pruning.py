@@ -8,29 +8,29 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from makeaface.files import shred_files
-from makeaface.storage.backups import registry
 from makeaface.storage.backups.comparison import has_unique_rows, is_redundant
-from makeaface.storage.backups.library import IS_ITEM_REMOVED
-from makeaface.storage.backups.registry import Backup, Location, PendingErasure
+from makeaface.storage.catalog import registry
+from makeaface.storage.catalog.library import IS_ITEM_REMOVED
+from makeaface.storage.catalog.registry import Backup, Location, PendingErasure
 from makeaface.storage.database import connection as database
 from makeaface.storage.database import files
 from makeaface.storage.database.connection import attach_database, get_value, transaction
-from makeaface.storage.database.locking import lock_if_live_store
-from makeaface.storage.database.schema import apply_migrations
-from makeaface.storage.database.session import StoreSession
-from makeaface.storage.database.validation import attach_for_reading, check_database
-from makeaface.storage.errors import (
+from makeaface.storage.database.errors import (
     CorruptStoreError,
     ForeignDatabaseError,
     StoreError,
     translate_sqlite_errors,
 )
-from makeaface.storage.merging.aliases import ERASED_ALIASES, rename_pupil
-from makeaface.storage.merging.identity import get_kiosk_id
+from makeaface.storage.database.locking import lock_if_live_store
+from makeaface.storage.database.schema import apply_migrations
+from makeaface.storage.database.session import StoreSession
+from makeaface.storage.identity.aliases import ERASED_ALIASES, rename_pupil
+from makeaface.storage.identity.kiosk_id import get_kiosk_id
 from makeaface.storage.queries import tombstones
 from makeaface.storage.recovery.id_repair import repair_ids, repair_pupil_references
 from makeaface.storage.recovery.salvage import salvage_store
 from makeaface.storage.retention.policy import RetentionPolicy
+from makeaface.storage.validation.stores import attach_for_reading, check_database
 
 DAMAGED_RETENTION_DAYS = 30  # A corrupt file cannot be pruned, so it is deleted sooner.
 _OTHER_STORE_LOCK_TIMEOUT_SECONDS = 10  # Bounded, since two stores may list each other.

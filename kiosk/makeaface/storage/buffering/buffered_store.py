@@ -13,11 +13,10 @@ from makeaface.domain.dates import MAX_UNDATED_START_COUNT
 from makeaface.errors import get_fault_cause
 from makeaface.storage.backups import erasure
 from makeaface.storage.backups.creation import rotate_automatic_backups
-from makeaface.storage.buffering.reserve import create_reserve
 from makeaface.storage.buffering.write_queue import Write, WriteQueue
+from makeaface.storage.database.errors import CorruptStoreError, StoreBusyError, StoreError
 from makeaface.storage.database.session import StoreSession
-from makeaface.storage.errors import CorruptStoreError, StoreBusyError, StoreError
-from makeaface.storage.merging.identity import has_card_moved, record_installation
+from makeaface.storage.identity.kiosk_id import has_card_moved, record_installation
 from makeaface.storage.merging.restore import start_new_class
 from makeaface.storage.queries.classroom import load_classroom
 from makeaface.storage.queries.commands import apply_command
@@ -26,6 +25,7 @@ from makeaface.storage.retention.clock import ClockSample, read_system_clock
 from makeaface.storage.retention.date_tracker import DateTracker
 from makeaface.storage.retention.dates import DateHistory, load_date_history
 from makeaface.storage.retention.policy import load_retention_policy, save_retention_days
+from makeaface.storage.spooling.reserve import create_reserve
 from makeaface.storage.store import MemoryStore, Store
 
 _LOCK_TIMEOUT_SECONDS = 2.0

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from makeaface.domain.pupils import Pupil
 from makeaface.domain.records import RecognitionAnswer, TryRecord
 from makeaface.errors import get_fault_cause
-from makeaface.storage.buffering.reserve import release_reserve
-from makeaface.storage.buffering.spool import open_spool
 from makeaface.storage.database.connection import transaction
+from makeaface.storage.database.errors import CorruptStoreError, StoreBusyError, StoreError
 from makeaface.storage.database.session import StoreSession
-from makeaface.storage.database.validation import check_database
-from makeaface.storage.errors import CorruptStoreError, StoreBusyError, StoreError
 from makeaface.storage.queries.pupils import insert_pupil
+from makeaface.storage.spooling.reserve import release_reserve
+from makeaface.storage.spooling.spool import open_spool
 from makeaface.storage.store import Store
+from makeaface.storage.validation.stores import check_database
 
 _MAX_WRITE_ATTEMPTS = 3  # One each after a recovery and after releasing the reserve.
 

@@ -1,1 +1,1 @@
-"""One database file: its schema, connections, checks and lock."""
+"""One database file: its schema, connections, errors and lock."""

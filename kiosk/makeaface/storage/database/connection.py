@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from makeaface.domain.records import generate_id
 from makeaface.files import write_atomically
+from makeaface.storage.database.errors import translate_sqlite_errors
 from makeaface.storage.database.files import append_suffix, mask_time_of_day
-from makeaface.storage.errors import translate_sqlite_errors
 
 DEFAULT_BUSY_TIMEOUT_SECONDS = 30.0
 _WAL_INDEX_BYTES = 32_768  # The minimum size of the -shm file.

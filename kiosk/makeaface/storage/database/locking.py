@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from makeaface.files import chown_to_directory_owner
+from makeaface.storage.database.errors import StoreBusyError
 from makeaface.storage.database.files import OWN_FILE_PATTERNS, STORE_FILE_NAME
-from makeaface.storage.errors import StoreBusyError
 
 DEFAULT_LOCK_TIMEOUT_SECONDS = 900.0
 _POLL_INTERVAL_SECONDS = 0.01

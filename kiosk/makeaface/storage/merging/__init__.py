@@ -1,1 +1,1 @@
-"""Rows that come from another store, and the identity of this one."""
+"""Merging another store into this one, and restoring a backup."""

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from makeaface.storage.backups.erasure import finish_erasure, list_incomplete_erasures
-from makeaface.storage.backups.registry import (
+from makeaface.storage.catalog.registry import (
     PendingErasure,
     get_backup_identity,
     list_backups,
     mark_erasure_pending,
 )
 from makeaface.storage.database.connection import MemoryDatabase, attach_database, transaction
+from makeaface.storage.database.errors import StoreError
 from makeaface.storage.database.files import STORE_FILE_NAME
 from makeaface.storage.database.locking import lock_if_live_store
 from makeaface.storage.database.session import StoreSession
-from makeaface.storage.database.validation import load_into_memory
-from makeaface.storage.errors import StoreError
-from makeaface.storage.merging.row_import import ImportSummary, import_rows
+from makeaface.storage.identity.row_import import ImportSummary, import_rows
 from makeaface.storage.queries.tombstones import insert_tombstones_for_all
 from makeaface.storage.store import Store
+from makeaface.storage.validation.stores import load_into_memory
 
 
 @dataclass(frozen=True)

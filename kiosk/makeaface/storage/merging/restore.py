@@ -5,17 +5,17 @@ import sqlite3
 from pathlib import Path
 
 from makeaface.domain.records import generate_id
-from makeaface.storage.backups import library, registry
 from makeaface.storage.backups.creation import AUTOMATIC_LABEL, write_internal_backup
 from makeaface.storage.backups.erasure import finish_erasure, list_incomplete_erasures
 from makeaface.storage.backups.pruning import has_erased_rows
-from makeaface.storage.backups.registry import Location, PendingErasure
+from makeaface.storage.catalog import library, registry
+from makeaface.storage.catalog.registry import Location, PendingErasure
 from makeaface.storage.database.connection import attach_database, get_value, transaction
 from makeaface.storage.database.files import REPLACED_LABEL_PREFIX, STORE_FILE_NAME
 from makeaface.storage.database.session import StoreSession
 from makeaface.storage.database.tables import PUPIL_TABLES, ROUND_TABLES
-from makeaface.storage.merging.aliases import resolve_aliases
-from makeaface.storage.merging.identity import get_kiosk_id, record_installation
+from makeaface.storage.identity.aliases import resolve_aliases
+from makeaface.storage.identity.kiosk_id import get_kiosk_id, record_installation
 from makeaface.storage.merging.merge import ImportReport, import_attached_store, load_source
 from makeaface.storage.store import Store
 

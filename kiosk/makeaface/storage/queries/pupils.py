@@ -8,7 +8,7 @@ from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import PICTURE_CODES, Pupil, build_pupil_labels
 from makeaface.domain.records import generate_id
 from makeaface.storage.database.connection import transaction
-from makeaface.storage.errors import StoreError
+from makeaface.storage.database.errors import StoreError
 
 
 class PupilSummary(NamedTuple):

@@ -4,7 +4,7 @@ import sqlite3
 from collections import defaultdict
 
 from makeaface.storage.database.tables import PUPIL_TABLES
-from makeaface.storage.merging.aliases import rename_pupil
+from makeaface.storage.identity.aliases import rename_pupil
 
 
 def repair_ids(connection: sqlite3.Connection, table: str, intact_query: str) -> None:

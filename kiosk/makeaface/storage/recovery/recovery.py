@@ -7,8 +7,8 @@ from pathlib import Path
 
 from makeaface.domain.records import generate_id
 from makeaface.files import fsync_path
-from makeaface.storage.backups import library, registry
-from makeaface.storage.backups.registry import Location
+from makeaface.storage.catalog import library, registry
+from makeaface.storage.catalog.registry import Location
 from makeaface.storage.database import files, schema
 from makeaface.storage.database.connection import (
     attach_database,
@@ -16,17 +16,17 @@ from makeaface.storage.database.connection import (
     transaction,
     write_database_copy,
 )
+from makeaface.storage.database.errors import StoreError, translate_sqlite_errors
 from makeaface.storage.database.session import StoreSession
 from makeaface.storage.database.tables import PUPIL_TABLES
-from makeaface.storage.database.validation import load_into_memory
-from makeaface.storage.database.values import LOST_JSON
-from makeaface.storage.errors import StoreError, translate_sqlite_errors
-from makeaface.storage.merging.aliases import resolve_aliases
-from makeaface.storage.merging.identity import get_kiosk_id
-from makeaface.storage.merging.row_import import import_rows
+from makeaface.storage.identity.aliases import resolve_aliases
+from makeaface.storage.identity.kiosk_id import get_kiosk_id
+from makeaface.storage.identity.row_import import import_rows
 from makeaface.storage.queries.tombstones import delete_erased_rows, insert_tombstones
 from makeaface.storage.recovery.id_repair import repair_ids, repair_pupil_references
 from makeaface.storage.recovery.salvage import REBUILT_REVISION, salvage_store
+from makeaface.storage.validation.stores import load_into_memory
+from makeaface.storage.validation.values import LOST_JSON
 
 _COUNT_TRIES = "SELECT count(*) FROM tries"
 _TRY_KEY_COLUMNS = ("round", "place", "attempt")

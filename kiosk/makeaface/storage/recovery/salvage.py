@@ -23,7 +23,7 @@ from makeaface.storage.database.schema import (
     save_schema_checksum,
 )
 from makeaface.storage.database.tables import ROUND_TABLES
-from makeaface.storage.database.values import CONTRADICTIONS, decode_text, repair_value
+from makeaface.storage.validation.values import CONTRADICTIONS, decode_text, repair_value
 
 # Marks a round whose own row was lost, and which was rebuilt from the indexes and its tries.
 REBUILT_REVISION = -1

@@ -12,7 +12,6 @@ from makeaface.domain.face_rig import (
     get_movement_rig,
 )
 from makeaface.domain.records import PromptLevel
-from makeaface.game import prompting
 from makeaface.game.phases import (
     ClosingPhase,
     MeasuringPhase,
@@ -21,7 +20,8 @@ from makeaface.game.phases import (
     StepPhase,
     WarmupPhase,
 )
-from makeaface.game.round import Round
+from makeaface.game.round import prompt_hierarchy
+from makeaface.game.round_state import Round
 from makeaface.game.state import RoundScene
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
@@ -105,7 +105,7 @@ def _get_demonstration(round_: Round, phase: MeasuringPhase) -> _Demonstration |
             return _Demonstration(NEUTRAL_RIG, start_rig=get_expression_rig(target))
     if round_.prompt_level.rank < PromptLevel.MODEL.rank:
         return None
-    if prompting.needs_warmup(round_):
+    if prompt_hierarchy.needs_warmup(round_):
         return _Demonstration(NEUTRAL_RIG, start_rig=_WARMUP_RIG)
     hints = get_guided_hints(target) if is_guided else ()
     return _Demonstration(get_model_rig(target, round_.prompt_level), hints)

@@ -2,9 +2,9 @@
 
 import calendar
 
-from makeaface.game.menu.date_page import DatePage
-from makeaface.game.menu.text import Text
+from makeaface.game.pages.date_page import DatePage
 from makeaface.game.state import GameState
+from makeaface.game.text import Text
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.menu_text import format_text

@@ -2,7 +2,7 @@
 
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.face_rig import get_expression_rig
-from makeaface.game.pupil_home import AVATARS_OPTION, STICKERS_OPTION
+from makeaface.game.home.pupil_home import AVATARS_OPTION, STICKERS_OPTION
 from makeaface.game.state import AvatarChoiceScene, ChoiceScene, GameState
 from makeaface.ui import palette
 from makeaface.ui.canvas import STAGE_WIDTH, Box, Canvas

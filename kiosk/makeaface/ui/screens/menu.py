@@ -6,20 +6,19 @@ from makeaface.domain.classroom import ClassroomSnapshot, LastRound
 from makeaface.domain.pupils import Pupil
 from makeaface.game.menu.activity_pages import ActivitiesPage, AssessmentWarningPage
 from makeaface.game.menu.add_pupil_pages import AddPupilPage, PupilAddedPage
-from makeaface.game.menu.confirmation_page import HoldToConfirmPage
-from makeaface.game.menu.date_page import DatePage, MonthPage
 from makeaface.game.menu.last_round_pages import LastRoundPage
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.navigation import get_entries, get_selected_index
 from makeaface.game.menu.progress_pages import AssessmentResultsPage, ProgressPage, PupilFiguresPage
-from makeaface.game.menu.pupil_grid import PupilGridPage
 from makeaface.game.menu.pupil_pages import PupilListPage
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.menu.staff_access import STAFF_CODE_LENGTH
-from makeaface.game.menu.staff_code_pages import StaffCodePage
+from makeaface.game.pages.confirmation_page import HoldToConfirmPage
+from makeaface.game.pages.date_page import DatePage, MonthPage
+from makeaface.game.pages.pupil_grid import PupilGridPage
+from makeaface.game.pages.staff_code_pages import StaffCodePage
 from makeaface.game.setup.first_pages import CameraPage
 from makeaface.game.setup.panel_pages import ButtonTestPage
-from makeaface.game.state import GameState
+from makeaface.game.staff_access import STAFF_CODE_LENGTH
+from makeaface.game.state import GameState, MenuScene
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.menu_text import format_text

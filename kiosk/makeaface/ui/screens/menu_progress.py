@@ -6,7 +6,7 @@ from makeaface.art.illustrations import render_symbol
 from makeaface.domain.classroom import PupilProgress
 from makeaface.domain.progress import AssessmentResult, DayProgress, TrialSummary
 from makeaface.domain.records import MAX_SCORE, TaskType
-from makeaface.game.menu.text import Text, create_verbatim_text
+from makeaface.game.text import Text, create_verbatim_text
 from makeaface.locales import Translator
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas

@@ -4,9 +4,9 @@ from makeaface.art.illustrations import render_symbol
 from makeaface.domain.face_rig import NEUTRAL_RIG, get_expression_rig
 from makeaface.domain.records import PromptLevel
 from makeaface.game.phases import QuestionPhase
-from makeaface.game.recognition import FACE_INTENSITIES
-from makeaface.game.round import Round
-from makeaface.game.round_actions import ANSWER_BUTTONS
+from makeaface.game.round.actions import ANSWER_BUTTONS
+from makeaface.game.round.recognition import FACE_INTENSITIES
+from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.screens.round_layout import CONTENT_BOX

@@ -5,9 +5,9 @@ from makeaface.domain.face_rig import NEUTRAL_RIG, get_model_rig
 from makeaface.domain.records import UNSEEN_OUTCOMES
 from makeaface.domain.settings import ScoreDisplay
 from makeaface.domain.stories import Story
-from makeaface.game import prompting
-from makeaface.game.prompts import is_passed_by_guidance, is_story_resolved
-from makeaface.game.round import Round
+from makeaface.game.round import prompt_hierarchy
+from makeaface.game.round.voice_prompts import is_passed_by_guidance, is_story_resolved
+from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.screens.round_layout import CARD_GAP, CARD_WIDTH, CONTENT_BOX, draw_advice_card
@@ -27,7 +27,9 @@ def draw_result_phase(canvas: Canvas, round_: Round) -> None:
         draw_advice_card(canvas, card, record.outcome, f"framing.{record.outcome}")
     elif round_.cue.story and is_story_resolved(round_):
         _draw_outcome(canvas, round_, round_.cue.story)
-    elif prompting.get_retry_prompt_level(round_):  # An avatar would be a model before it is due.
+    elif prompt_hierarchy.get_retry_prompt_level(
+        round_
+    ):  # An avatar would be a model before it is due.
         _draw_score_card(canvas, CONTENT_BOX.get_column(CARD_WIDTH), round_)
     else:
         _draw_model(canvas, avatar_card, round_)

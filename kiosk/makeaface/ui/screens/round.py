@@ -4,10 +4,10 @@ from typing import assert_never
 
 from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig, get_expression_rig
 from makeaface.game import phases
-from makeaface.game.prompts import get_prompt_key
-from makeaface.game.round import Round
+from makeaface.game.round.timing import BASELINE_SECONDS
+from makeaface.game.round.voice_prompts import get_prompt_key
+from makeaface.game.round_state import Round
 from makeaface.game.state import RoundScene
-from makeaface.game.timing import BASELINE_SECONDS
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.primitives import PreviewFrame

@@ -2,7 +2,7 @@
 
 from makeaface.art.animation import apply_blink
 from makeaface.domain.face_rig import FaceRig
-from makeaface.game.round import Round
+from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 

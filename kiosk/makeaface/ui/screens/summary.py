@@ -1,7 +1,7 @@
 """The screen that ends a round: its results, its sticker, and what comes next in the plan."""
 
 from makeaface.domain.face_rig import get_expression_rig
-from makeaface.game.round import Round
+from makeaface.game.round_state import Round
 from makeaface.game.state import GameState
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.widgets import scores

@@ -1,17 +1,17 @@
 """The bottom bar, which labels each button's current action in the order of the panel."""
 
-from makeaface.game import pupil_home
+from makeaface.game.home import pupil_home
+from makeaface.game.home.players import get_next_pupil
 from makeaface.game.machine import MENU_HOLD_SECONDS
 from makeaface.game.menu import navigation
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.players import get_next_pupil
-from makeaface.game.round_actions import get_actions
+from makeaface.game.round.actions import get_actions
 from makeaface.game.selectors import is_in_round
 from makeaface.game.state import (
     AvatarChoiceScene,
     ChoiceScene,
     GameState,
     IdleScene,
+    MenuScene,
     PausedScene,
     PupilSelectionScene,
     RoundScene,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from makeaface.art.illustrations import render_picture_code, render_symbol
-from makeaface.game.menu.scene import MenuEntry
+from makeaface.game.state import MenuEntry
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.menu_text import format_text

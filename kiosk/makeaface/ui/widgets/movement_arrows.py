@@ -2,7 +2,7 @@
 
 from makeaface.art.portrait import get_region_rect
 from makeaface.domain.face_rig import FaceRig
-from makeaface.game.round import Round
+from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.primitives import PreviewFrame, compute_preview_crop, draw_ring

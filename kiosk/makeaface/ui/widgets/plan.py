@@ -1,6 +1,6 @@
 """Activity pictures, and the picture schedule of a plan."""
 
-from makeaface.game.pupil_home import count_finished_plan_steps
+from makeaface.game.home.pupil_home import count_finished_plan_steps
 from makeaface.game.state import GameState
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas

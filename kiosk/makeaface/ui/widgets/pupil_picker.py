@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from makeaface.art.illustrations import render_picture_code
 from makeaface.domain.pupils import Pupil, translate_picture_code
-from makeaface.game.menu.pupil_grid import get_grid_column_count
+from makeaface.game.pages.pupil_grid import get_grid_column_count
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 

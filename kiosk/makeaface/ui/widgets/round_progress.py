@@ -4,8 +4,8 @@ import math
 
 from makeaface.art.illustrations import render_symbol
 from makeaface.domain.records import PromptLevel
-from makeaface.game.cues import Cue
-from makeaface.game.round import Round
+from makeaface.game.activities.cues import Cue
+from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.widgets.scores import MAX_TILE_COUNT, draw_points

@@ -5,7 +5,7 @@ from collections import defaultdict
 from makeaface.art.illustrations import render_symbol
 from makeaface.domain.records import TryRecord
 from makeaface.domain.settings import ScoreDisplay, Theme
-from makeaface.game.round import Round
+from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface_models.scoring.levels import Level, is_level_passed

@@ -1,7 +1,7 @@
 """The camera preview, and the banner that explains why the face is not visible."""
 
-from makeaface.game.viewport import PreviewViewport
-from makeaface.game.visibility import FaceVisibility
+from makeaface.game.signals.viewport import PreviewViewport
+from makeaface.game.signals.visibility import FaceVisibility
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.primitives import PreviewFrame, draw_camera_preview

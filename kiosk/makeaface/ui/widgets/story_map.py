@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from makeaface.art.illustrations import render_chapter_icon
-from makeaface.game.round import Round
-from makeaface.game.story_map import CUSTOM_CHAPTER_ID
+from makeaface.game.activities.story_map import CUSTOM_CHAPTER_ID
+from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 

@@ -4,7 +4,7 @@ from makeaface.domain.classroom import PupilProgress
 from makeaface.domain.goals import MAX_OPEN_GOAL_COUNT, Goal, GoalStatus
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface.domain.store_commands import AcceptSuggestion, RemoveGoal, SetGoal
-from makeaface.game.menu.effects import LoadProgress
+from makeaface.game.effects import LoadProgress
 from makeaface.game.menu.navigation import get_entries
 from makeaface.locales import load_translator
 from makeaface.ui.menu_text import format_text

@@ -6,14 +6,12 @@ from makeaface.domain.classroom import LastRound, PupilProgress
 from makeaface.domain.faults import Component
 from makeaface.domain.store_commands import MoveRound, SetRoundUndone
 from makeaface.game import selectors
-from makeaface.game.events import ButtonPressed, ClassroomLoaded, FaultRaised, Tick
+from makeaface.game.effects import LoadProgress
+from makeaface.game.events import ButtonPressed, ClassroomLoaded, FaultRaised, ProgressLoaded, Tick
 from makeaface.game.menu.drive_pages import DrivePage
-from makeaface.game.menu.effects import LoadProgress
-from makeaface.game.menu.events import ProgressLoaded
 from makeaface.game.menu.main_page import MainPage
-from makeaface.game.menu.scene import MenuScene
 from makeaface.game.phases import ResultPhase
-from makeaface.game.state import IdleScene
+from makeaface.game.state import IdleScene, MenuScene
 from makeaface_firmware.controls import Button
 from tests.support.game import PUPILS, GameHarness
 from tests.support.menu import STAFF_CODE

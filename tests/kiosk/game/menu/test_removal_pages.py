@@ -3,13 +3,11 @@ from random import Random
 import pytest
 
 from makeaface.domain.store_commands import RemovePupil, StartSchoolYear
-from makeaface.game.events import ButtonPressed, ButtonReleased
-from makeaface.game.menu.confirmation_page import CONFIRMATION_HOLD_SECONDS
-from makeaface.game.menu.events import ErasureFinished, ErasureOutcome
+from makeaface.game.events import ButtonPressed, ButtonReleased, ErasureFinished, ErasureOutcome
 from makeaface.game.menu.main_page import MainPage
 from makeaface.game.menu.removal_pages import NewYearPage, RemovePupilPage
-from makeaface.game.menu.scene import MenuScene
-from makeaface.game.state import IdleScene
+from makeaface.game.pages.confirmation_page import CONFIRMATION_HOLD_SECONDS
+from makeaface.game.state import IdleScene, MenuScene
 from makeaface_firmware.controls import Button
 from tests.support.game import PUPILS
 from tests.support.menu import PUPIL_PAGE, STAFF_CODE, create_busy_game, walk_menu

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from makeaface.game.menu.removal_pages import NewYearPage, RemovePupilPage
-from makeaface.game.menu.staff_access import get_lockout_seconds, verify_staff_code
-from makeaface.game.menu.staff_code_pages import (
+from makeaface.game.pages.staff_code_pages import (
     ChooseStaffCodePage,
     EnterStaffCodePage,
     StaffCodeLockoutPage,
 )
+from makeaface.game.staff_access import get_lockout_seconds, verify_staff_code
 from makeaface.game.state import IdleScene
 from makeaface_firmware.controls import Button
 from tests.support.game import GameHarness

@@ -1,0 +1,1 @@
+"""The event loop, its worker threads, and the supervision and reporting of faults."""

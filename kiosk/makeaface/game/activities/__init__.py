@@ -1,0 +1,1 @@
+"""The activities as data, and the cues that each one generates."""

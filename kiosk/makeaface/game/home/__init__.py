@@ -1,0 +1,1 @@
+"""Between rounds: who plays, and what they choose."""

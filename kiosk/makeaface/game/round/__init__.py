@@ -1,0 +1,1 @@
+"""The transitions of one round: `machine` handles presses and timeouts, and `frames` the camera."""

@@ -1,0 +1,65 @@
+"""The names that people and data sets use for the expressions, in every language."""
+
+import re
+import unicodedata
+
+from makeaface.errors import KioskError
+from makeaface.locales import LANGUAGES, load_translator
+from makeaface.locales.words import split_words
+from makeaface_models.expressions import EXPRESSIONS, Expression
+
+EXPRESSION_ALIASES = {str(expression): expression for expression in EXPRESSIONS} | {
+    "rest": Expression.NEUTRAL,
+    "happiness": Expression.HAPPY,
+    "happily": Expression.HAPPY,
+    "joy": Expression.HAPPY,
+    "sadness": Expression.SAD,
+    "anger": Expression.ANGRY,
+    "surprise": Expression.SURPRISED,
+    "suprise": Expression.SURPRISED,
+    "fear": Expression.SCARED,
+    "fearful": Expression.SCARED,
+    "afraid": Expression.SCARED,
+    "disgust": Expression.DISGUSTED,
+}
+_EXTRA_EXPRESSION_WORDS = {
+    Expression.NEUTRAL: "neutre",
+    Expression.HAPPY: "joie joyeuse content contente heureux heureuse",
+    Expression.SAD: "tristesse",
+    Expression.ANGRY: "cross colere fachee",
+    Expression.SURPRISED: "etonne etonnee",
+    Expression.SCARED: "frightened peur effrayee apeure apeuree",
+    Expression.DISGUSTED: "degout degoutee",
+}
+EXPRESSIONS_BY_WORD = EXPRESSION_ALIASES | {
+    word: expression
+    for expression in EXPRESSIONS
+    for text in (
+        _EXTRA_EXPRESSION_WORDS[expression],
+        *(load_translator(language)(f"word.{expression}") for language in LANGUAGES),
+    )
+    for word in split_words(text)
+}
+_FILLER_WORDS = ("and", "or", "et", "ou", "en", "e")  # "en colère", "fâché(e)"
+
+
+class UnknownExpressionError(KioskError):
+    def __init__(self, word: str) -> None:
+        super().__init__(f"{word!r} is not the name of an expression")
+        self.word = word
+
+
+def parse_expressions(text: str) -> tuple[Expression, ...]:
+    """Return the expressions that `text` names, in any language and with any separator.
+
+    Raises:
+        UnknownExpressionError: For any other word, even "not".
+    """
+    expressions = []
+    for written_word in re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text)):
+        word = "".join(split_words(written_word))
+        if word in EXPRESSIONS_BY_WORD:
+            expressions.append(EXPRESSIONS_BY_WORD[word])
+        elif word not in _FILLER_WORDS:
+            raise UnknownExpressionError(written_word)
+    return tuple(dict.fromkeys(expressions))

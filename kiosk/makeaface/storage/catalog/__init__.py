@@ -1,0 +1,1 @@
+"""What is known about backups: where each one is, and the story library embedded in it."""
