@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from makeaface_lab.annotation.ratings import (
+from makeaface_lab.datasets.ratings import (
     UNDECIDED,
     Rating,
     RatingsByRater,

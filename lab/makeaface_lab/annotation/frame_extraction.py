@@ -12,13 +12,13 @@ import numpy as np
 
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_lab.annotation.frame_filtering import FRAME_INTERVAL_SECONDS, PromptedFrames
-from makeaface_lab.annotation.rating_files import read_ratings
-from makeaface_lab.annotation.ratings import get_majority_label, group_ratings_by_file
 from makeaface_lab.console import track_progress
 from makeaface_lab.datasets.csv_io import write_csv
 from makeaface_lab.datasets.face_cache import Extraction, FaceCache, get_scored_face
 from makeaface_lab.datasets.face_extraction import create_extraction_pipeline
 from makeaface_lab.datasets.manifest import FRAME_MANIFEST_HEADER
+from makeaface_lab.datasets.rating_files import read_ratings
+from makeaface_lab.datasets.ratings import get_majority_label, group_ratings_by_file
 from makeaface_lab.errors import DatasetError
 from makeaface_lab.metrics import UNCLEAR_LABEL, Mask
 from makeaface_lab.recording.timeline import Recording, Span

@@ -13,7 +13,7 @@ from makeaface.ui.canvas import Box, Canvas
 from makeaface_firmware.display import Display
 from makeaface_firmware.errors import VideoReadError
 from makeaface_firmware.video_reader import VideoReader
-from makeaface_lab.annotation.ratings import UNDECIDED, Rating
+from makeaface_lab.datasets.ratings import UNDECIDED, Rating
 from makeaface_lab.recording.video_writer import draw_fitted_image
 from makeaface_models.errors import ImageReadError
 from makeaface_models.expressions import EXPRESSIONS

@@ -9,22 +9,21 @@ The test split is held out, to compare the models before and after.
 import argparse
 from pathlib import Path
 
-import numpy as np
-
 from makeaface_lab.commands.arguments import (
     DATA_HELP,
     add_dataset_options,
     add_task_options,
     get_load_options,
-    load_dataset_argument,
-    print_install_instructions,
-    validate_model_path,
 )
-from makeaface_lab.commands.tables import format_estimate, print_results
+from makeaface_lab.datasets.face_extraction import load_dataset
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.tasks import EvaluationResult, create_task, evaluate_scorer
+from makeaface_lab.evaluation.method import evaluate_scorer
+from makeaface_lab.evaluation.predictions import Predictions
 from makeaface_lab.methods.registry import load_lab_scorer
+from makeaface_lab.methods.tasks import create_task
 from makeaface_lab.methods.training_record import create_training_record, write_model
+from makeaface_lab.output.paths import validate_model_path
+from makeaface_lab.output.tables import format_estimate, print_install_instructions, print_results
 
 _MIN_SUBJECTS_FOR_INTERVAL = 3
 _NO_GAIN_ADVICE = "The adapted model is no better on these subjects: keep the shipped one."
@@ -55,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     validate_model_path(output_path, ".tflite")
     shipped = load_lab_scorer("network")
     options = get_load_options(arguments)
-    dataset = load_dataset_argument(arguments.dataset_path, options)
+    dataset = load_dataset(arguments.dataset_path, options)
     if len(set(dataset.group_keys)) < 2:
         raise DatasetError(f"{dataset.name} has one subject; a second is needed for the test split")
     train_set = dataset.select_split("train")
@@ -68,8 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
     adapt = transfer.train_new_head if arguments.method == "head" else transfer.train_all_layers
     scorer = adapt(dataset, task, arguments.seed)
     # The validation split selects a hyperparameter, so it is recorded too.
-    is_used = np.array([sample.split != "test" for sample in dataset.samples])
-    with write_model(output_path, create_training_record(dataset.select_rows(is_used))) as path:
+    record = create_training_record(dataset.select_rows(~dataset.get_split_mask("test")))
+    with write_model(output_path, record) as path:
         transfer.export_adapted_model(scorer, train_set, path)
     after = evaluate_scorer(load_lab_scorer(str(output_path)), task, test_set)
     print_results("Held-out subjects, int8 models", {"Before": before, "After": after})
@@ -78,7 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _describe_gain(before: EvaluationResult, after: EvaluationResult) -> str:
+def _describe_gain(before: Predictions, after: Predictions) -> str:
     if after.task.is_regression:
         is_better = after.compute_mse() < before.compute_mse()
         return "The error is lower." if is_better else _NO_GAIN_ADVICE

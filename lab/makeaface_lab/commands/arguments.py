@@ -1,17 +1,12 @@
-"""Options and argument validation shared by the lab's commands."""
+"""Options that are shared by the lab's commands."""
 
 import argparse
 import re
-from pathlib import Path
 
 from makeaface.commands.arguments import create_range_parser
-from makeaface_lab.console import format_counts, print_notice
-from makeaface_lab.datasets.dataset import Dataset, count_skip_reasons
-from makeaface_lab.datasets.face_extraction import LoadOptions, load_dataset
+from makeaface_lab.datasets.face_extraction import LoadOptions
 from makeaface_lab.datasets.label_aliases import parse_expressions
-from makeaface_lab.datasets.sample import Sample
 from makeaface_lab.datasets.splits import DEFAULT_SEED
-from makeaface_lab.errors import LabError
 from makeaface_lab.methods.config import ForestConfig, MethodConfig
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
@@ -104,11 +99,15 @@ def add_network_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def get_forest_config(arguments: argparse.Namespace) -> ForestConfig:
+    return ForestConfig(arguments.tree_count, arguments.max_depth)
+
+
 def get_method_config(arguments: argparse.Namespace) -> MethodConfig:
     """Read the seed, the forest options and the network options."""
     return MethodConfig(
         seed=arguments.seed,
-        forest=ForestConfig(arguments.tree_count, arguments.max_depth),
+        forest=get_forest_config(arguments),
         point_image_size=arguments.point_image_size,
         epoch_count=arguments.epoch_count,
         learning_rate=arguments.learning_rate,
@@ -135,64 +134,15 @@ def add_forest_options(parser: argparse.ArgumentParser) -> None:
         "--trees",
         dest="tree_count",
         type=create_range_parser(int, 1, 5000),
-        default=500,
+        default=ForestConfig.tree_count,
         metavar="N",
-        help="trees in a forest (default: 500)",
+        help="trees in a forest (default: %(default)s)",
     )
     parser.add_argument(
         "--depth",
         dest="max_depth",
         type=create_range_parser(int, 1, 40),
-        default=16,
+        default=ForestConfig.max_depth,
         metavar="N",
-        help="maximum depth of a tree (default: 16)",
-    )
-
-
-def load_dataset_argument(path: Path, options: LoadOptions) -> Dataset:
-    """Load a data set, and report skipped files and unknown subjects on standard error."""
-    dataset = load_dataset(path, options)
-    if dataset.skipped:
-        reasons = format_counts(count_skip_reasons(dataset.skipped))
-        print_notice(f"{dataset.name}: files left out: {reasons}")
-    report_subject_problems(dataset)
-    return dataset
-
-
-def report_subject_problems(dataset: Dataset) -> None:
-    """Report what could put one person in two splits: unknown subjects, or a shared file."""
-    first_samples: dict[str, Sample] = {}
-    for sample in dataset.samples:
-        first = first_samples.setdefault(sample.content_digest, sample)
-        if first.group_key != sample.group_key:
-            print_notice(
-                f"{dataset.name}: {first.source} and {sample.source} are identical. If "
-                f"{first.subject} and {sample.subject} are one person, give them one code."
-            )
-            break
-    if any(isinstance(sample.source, Path) and not sample.subject for sample in dataset.samples):
-        print_notice(
-            f"{dataset.name}: subjects are not known, so the split is by file. If one person is in "
-            "several files, the metrics are optimistic: name the subjects in a manifest."
-        )
-
-
-def validate_output_path(path: Path, *suffixes: str) -> None:
-    """Raise LabError unless `path` has one of `suffixes` and its directory exists."""
-    if path.suffix.lower() not in suffixes:
-        raise LabError(f"{path}: the name must end in {' or '.join(suffixes)}")
-    if path.is_dir() or not path.parent.is_dir():
-        raise LabError(f"{path}: the output must be a file in an existing directory")
-
-
-def validate_model_path(path: Path, suffix: str) -> None:
-    """Like `validate_output_path`, and also refuse an existing file."""
-    validate_output_path(path, suffix)
-    if path.exists():
-        raise LabError(f"{path} exists, and a kiosk may be using it: choose another name")
-
-
-def print_install_instructions(model_path: Path) -> None:
-    print(
-        f'\nCopy it beside config.toml on the kiosk, and set:\n\n    scorer = "{model_path.name}"'
+        help="maximum depth of a tree (default: %(default)s)",
     )

@@ -10,11 +10,9 @@ Every row is the mean of the scores for a face and for its mirror image.
 """
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 from makeaface_lab.commands.arguments import (
     DATA_HELP,
@@ -24,26 +22,26 @@ from makeaface_lab.commands.arguments import (
     add_network_options,
     get_load_options,
     get_method_config,
-    load_dataset_argument,
-    validate_output_path,
 )
-from makeaface_lab.commands.tables import (
+from makeaface_lab.datasets.dataset import Dataset
+from makeaface_lab.datasets.face_extraction import load_dataset
+from makeaface_lab.errors import DatasetError, LabError
+from makeaface_lab.evaluation.comparison import compare_methods
+from makeaface_lab.evaluation.method import NamedMethod
+from makeaface_lab.evaluation.predictions import Predictions
+from makeaface_lab.evaluation.stored_model import StoredModel
+from makeaface_lab.methods.papers import PUBLISHED_RESULTS, PublishedResult
+from makeaface_lab.methods.tasks import TASKS
+from makeaface_lab.output.paths import validate_plot_path
+from makeaface_lab.output.plots import TaskComparison, plot_comparison
+from makeaface_lab.output.tables import (
     format_decimal,
     format_estimate,
     format_percent,
     format_subject_count,
     print_table,
 )
-from makeaface_lab.console import print_notice
-from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.errors import DatasetError, LabError
-from makeaface_lab.evaluation.held_out import HeldOutScorer
-from makeaface_lab.evaluation.mirroring import append_mirrored_faces, average_mirrored_scores
-from makeaface_lab.evaluation.plots import TaskComparison, plot_comparison
-from makeaface_lab.evaluation.tasks import TASKS, EvaluationResult, LearningTask, score_dataset
-from makeaface_lab.methods.registry import METHODS, Method, train_method
 from makeaface_lab.paths import get_data_root
-from makeaface_models.scorers.base import Scorer
 
 _TASK_TITLES = {
     "happy-sad": "Happy against sad",
@@ -62,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--method",
         dest="methods",
         action="append",
-        choices=METHODS,
+        choices=PUBLISHED_RESULTS,
         help="repeatable (default: all)",
     )
     parser.add_argument(
@@ -88,22 +86,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    validate_output_path(arguments.plot_path, ".png", ".svg", ".pdf")
+    validate_plot_path(arguments.plot_path)
     public_directory = get_data_root()
     if not arguments.dataset_path and not public_directory.is_dir():
         raise LabError(
             f"no public data in {public_directory}: set MAKEAFACE_DATA, or name a data set"
         )
-    extra_scorers = [
-        HeldOutScorer(name, arguments.seed, should_assume_unseen=arguments.should_assume_unseen)
+    models = [
+        StoredModel(name, arguments.seed, should_assume_unseen=arguments.should_assume_unseen)
         for name in arguments.scorers
     ]
-    methods = [name for name in METHODS if name in ("network", *(arguments.methods or METHODS))]
+    requested_names = ("network", *(arguments.methods or PUBLISHED_RESULTS))
+    names = [name for name in PUBLISHED_RESULTS if name in requested_names]
     config = get_method_config(arguments)
 
     @cache
     def load_once(path: Path) -> Dataset:
-        return load_dataset_argument(path, get_load_options(arguments))
+        return load_dataset(path, get_load_options(arguments))
 
     comparisons = []
     for task_name in dict.fromkeys(arguments.tasks or TASKS):
@@ -111,24 +110,21 @@ def run(arguments: argparse.Namespace) -> int:
         public_path = public_directory / ("muxspace" if task_name == "happy-neutral" else "ferplus")
         dataset = load_once(arguments.dataset_path or public_path)
         train_set = dataset.select_split("train")
-        test_set = dataset.select_split("test")
         try:
             task.validate_labels(train_set)
-            task.validate_labels(test_set)
+            task.validate_labels(dataset.select_split("test"))
         except DatasetError as error:
             print(f"\n{_TASK_TITLES[task_name]}: left out, because {error}.")
             continue
-        extra_results = _evaluate_extra_scorers(extra_scorers, task, task.select_faces(test_set))
-        results = {
-            name: _evaluate_with_mirroring(
-                train_method(name, dataset, task, config), task, test_set
-            )
-            for name in methods
+        methods = [
+            NamedMethod(name, config)
+            for name in names
             if name != "single-rule" or task_name == "happy-sad"
-        } | extra_results
+        ]
+        results = compare_methods(methods, models, dataset, task)
         title = f"{_TASK_TITLES[task_name]} ({dataset.name})"
         _print_comparison(title, task_name, len(task.select_faces(train_set)), results)
-        published = {name: METHODS[name].published_accuracies.get(task_name) for name in methods}
+        published = {name: PUBLISHED_RESULTS[name].accuracies.get(task_name) for name in names}
         comparisons.append(TaskComparison(title, results, published))
     if not comparisons:
         raise DatasetError("no task can be run on this data")
@@ -137,68 +133,25 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _evaluate_with_mirroring(
-    scorer: Scorer, task: LearningTask, test_set: Dataset
-) -> EvaluationResult:
-    test_set = task.select_faces(test_set)
-    scores, cpu_milliseconds = score_dataset(scorer, append_mirrored_faces(test_set))
-    return EvaluationResult(task, test_set, average_mirrored_scores(scores), cpu_milliseconds)
-
-
-def _evaluate_extra_scorers(
-    scorers: Sequence[HeldOutScorer], task: LearningTask, test_set: Dataset
-) -> dict[str, EvaluationResult]:
-    """Return results by row label.
-
-    Raises:
-        LabError: If a model was trained on a test subject, since all rows share the test files.
-    """
-    results = {}
-    for scorer in scorers:
-        if unknown := [item for item in task.expressions if item not in scorer.scorer.expressions]:
-            print_notice(f"{scorer.name} is left out: it was not trained on {', '.join(unknown)}")
-            continue
-        if not scorer.has_record:
-            print_notice(
-                f"{scorer.name} has no training record, and is assumed to have been trained on "
-                "this train split or on other people"
-            )
-        held_out = scorer.score_unseen_faces(append_mirrored_faces(test_set))
-        scores = average_mirrored_scores(held_out.scores)
-        if not held_out.is_scored.all():
-            seen_count = len(set(test_set.group_keys[np.isnan(scores[:, 0])]))
-            raise LabError(
-                f"{scorer.name} was trained on {seen_count:,} of the "
-                f"{len(set(test_set.group_keys)):,} test subjects: use the --seed that it was "
-                "trained with, `lab evaluate` for the others, or --assume-unseen if equal codes "
-                "name other people"
-            )
-        label = f"{scorer.name} (out of bag)" if held_out.is_out_of_bag else scorer.name
-        while label in results:
-            label += "'"
-        results[label] = EvaluationResult(task, test_set, scores, held_out.cpu_milliseconds)
-    return results
-
-
-def _format_published_result(method: Method, task_name: str) -> str:
-    if not method.paper:
+def _format_published_result(result: PublishedResult, task_name: str) -> str:
+    if not result.paper:
         return ""
-    if task_name not in method.paper.nearest_tasks:
-        return f"{method.paper.name}: not its task"
-    accuracy = method.published_accuracies.get(task_name)
+    if task_name not in result.paper.nearest_tasks:
+        return f"{result.paper.name}: not its task"
+    accuracy = result.accuracies.get(task_name)
     figures = [format_percent(accuracy) if accuracy else "not quoted"]
-    if method.published_certainty:
-        figures.append(f"certainty {format_percent(method.published_certainty)}")
-    if method.published_milliseconds:
-        figures.append(f"{method.published_milliseconds} ms")
-    return f"{method.paper.name}: {', '.join(figures)}"
+    if result.certainty:
+        figures.append(f"certainty {format_percent(result.certainty)}")
+    if result.milliseconds:
+        figures.append(f"{result.milliseconds} ms")
+    return f"{result.paper.name}: {', '.join(figures)}"
 
 
 def _print_comparison(
-    title: str, task_name: str, train_count: int, results: Mapping[str, EvaluationResult]
+    title: str, task_name: str, train_count: int, results: Mapping[str, Predictions]
 ) -> None:
     is_regression = TASKS[task_name].is_regression
-    methods = {name: METHODS.get(name, Method()) for name in results}
+    published_results = {name: PUBLISHED_RESULTS.get(name, PublishedResult()) for name in results}
     rows = []
     for name, result in results.items():
         if is_regression:
@@ -209,7 +162,7 @@ def _print_comparison(
                 format_percent(result.compute_certainty()),
             ]
         label = "network (shipped)" if name == "network" else name
-        published = _format_published_result(methods[name], task_name)
+        published = _format_published_result(published_results[name], task_name)
         rows.append([label, *cells, format_decimal(result.cpu_milliseconds), published])
     metric_names = (
         ["Mean squared error", "Correlation"]
@@ -223,6 +176,6 @@ def _print_comparison(
         ["Method", *metric_names, "ms", "Paper"],
         rows,
     )
-    for paper in dict.fromkeys(method.paper for method in methods.values()):
+    for paper in dict.fromkeys(item.paper for item in published_results.values()):
         if paper and task_name in paper.nearest_tasks:
             print(f"\n{paper.name} used other data: {paper.data_description}")

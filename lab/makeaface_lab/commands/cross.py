@@ -19,19 +19,18 @@ from makeaface_lab.commands.arguments import (
     add_dataset_options,
     add_forest_options,
     add_task_options,
+    get_forest_config,
     get_load_options,
-    load_dataset_argument,
 )
-from makeaface_lab.commands.tables import format_decimal, format_result, print_results, print_table
-from makeaface_lab.console import print_notice
-from makeaface_lab.datasets.dataset import Dataset, concatenate_datasets
-from makeaface_lab.datasets.sample import get_column_values
-from makeaface_lab.errors import DatasetError, LabError
+from makeaface_lab.datasets.dataset import Dataset, concatenate_datasets, partition_dataset
+from makeaface_lab.datasets.face_extraction import load_dataset
+from makeaface_lab.errors import LabError
+from makeaface_lab.evaluation.method import score_dataset
+from makeaface_lab.evaluation.out_of_bag import OutOfBagForest, evaluate_across_datasets
 from makeaface_lab.evaluation.paired_comparison import compare_within_subjects
-from makeaface_lab.evaluation.tasks import create_task, score_dataset
-from makeaface_lab.methods.config import ForestConfig
-from makeaface_lab.methods.random_forest import fit_forest
 from makeaface_lab.methods.registry import load_lab_scorer
+from makeaface_lab.methods.tasks import create_task
+from makeaface_lab.output.tables import format_decimal, format_result, print_results, print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     if len(paths) < 2 and not arguments.column:
         raise LabError("name two data sets or more, or partition one with --by COLUMN")
     datasets = [
-        load_dataset_argument(path, get_load_options(arguments)).exclude_held_out()
-        for path in paths
+        load_dataset(path, get_load_options(arguments)).exclude_held_out() for path in paths
     ]
     if len({dataset.name for dataset in datasets}) < len(datasets):
         datasets = [
@@ -61,33 +59,23 @@ def run(arguments: argparse.Namespace) -> int:
         ]
     combined = concatenate_datasets(datasets, "all")
     if arguments.column:
-        datasets = _partition_dataset(combined, arguments.column)
+        datasets = partition_dataset(combined, arguments.column)
     task = create_task(datasets, arguments.expressions, arguments.is_regression)
-    config = ForestConfig(arguments.tree_count, arguments.max_depth)
+    forest = OutOfBagForest(get_forest_config(arguments), arguments.seed)
+    names = [dataset.name for dataset in (*datasets, combined)]
+    table = evaluate_across_datasets(forest, [*datasets, combined], task)
     rows = []
     combined_results = {}
-    for train_set in (*datasets, combined):
-        fitted = fit_forest(train_set, task, config, arguments.seed)
-        results = [fitted.evaluate_out_of_bag(test_set) for test_set in (*datasets, combined)]
-        rows.append([train_set.name, *map(format_result, results)])
-        combined_results[f"Trained on {train_set.name}"] = results[-1]
+    for name, results in zip(names, table, strict=True):
+        rows.append([name, *map(format_result, results)])
+        combined_results[f"Trained on {name}"] = results[-1]
     metric_name = "Mean squared error / correlation" if task.is_regression else "Mean recall"
     title = f"{metric_name} of {', '.join(task.expressions)}"
-    print_table(title, ["Trained on \\ tested on", *(row[0] for row in rows)], rows)
+    print_table(title, ["Trained on \\ tested on", *names], rows)
     print_results("Tested on all", combined_results)
     if arguments.column == "task":
         _print_task_comparison(datasets)
     return 0
-
-
-def _partition_dataset(dataset: Dataset, column: str) -> list[Dataset]:
-    values = get_column_values(dataset.samples, column)
-    if empty_count := int((values == "").sum()):
-        print_notice(f"{empty_count:,} faces with no {column} are only in `all`")
-    partitions = [dataset.select_rows(values == name, name) for name in sorted(set(values) - {""})]
-    if len(partitions) < 2:
-        raise DatasetError(f"the manifest's column {column!r} needs two values or more")
-    return partitions
 
 
 def _print_task_comparison(datasets: list[Dataset]) -> None:

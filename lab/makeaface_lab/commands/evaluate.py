@@ -10,7 +10,7 @@ is trained first: on the train split, or once for each fold.
 """
 
 import argparse
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -27,32 +27,37 @@ from makeaface_lab.commands.arguments import (
     add_task_options,
     get_load_options,
     get_method_config,
-    report_subject_problems,
-    validate_output_path,
 )
-from makeaface_lab.commands.evaluate_output import print_report, save_report
-from makeaface_lab.console import print_notice
-from makeaface_lab.datasets.dataset import count_skip_reasons
+from makeaface_lab.console import format_counts
+from makeaface_lab.datasets.dataset import count_skip_reasons, report_subject_problems
 from makeaface_lab.datasets.discovery import get_dataset_directory, load_samples
 from makeaface_lab.datasets.face_extraction import extract_dataset
 from makeaface_lab.datasets.sample import SPLITS, Sample, get_column_values
 from makeaface_lab.errors import DatasetError, LabError
-from makeaface_lab.evaluation.cross_validation import assign_folds
-from makeaface_lab.evaluation.held_out import HeldOutScorer
-from makeaface_lab.evaluation.predictions import (
+from makeaface_lab.evaluation.method import NamedMethod
+from makeaface_lab.evaluation.predictions import Predictions
+from makeaface_lab.evaluation.runner import evaluate_method
+from makeaface_lab.evaluation.splitters import (
+    AllRowsSplitter,
+    CrossValidationSplitter,
+    HoldOutSplitter,
+    Splitter,
+    select_fold_samples,
+    select_test_samples,
+)
+from makeaface_lab.evaluation.stored_model import StoredModel
+from makeaface_lab.evaluation.summary import (
     JsonObject,
-    build_prediction_rows,
-    summarize_groups,
     summarize_predictions,
 )
-from makeaface_lab.evaluation.protocols import (
-    ProtocolResult,
-    evaluate_by_folds,
-    evaluate_existing_scorer,
-    evaluate_on_test_split,
-)
-from makeaface_lab.evaluation.tasks import create_task
 from makeaface_lab.methods.config import TRAINABLE_METHODS, TRANSFER_METHODS
+from makeaface_lab.methods.tasks import create_task
+from makeaface_lab.output.evaluation_report import print_report, save_report
+from makeaface_lab.output.paths import (
+    validate_plot_path,
+    validate_predictions_path,
+)
+from makeaface_models.expressions import Expression
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -121,15 +126,15 @@ def run(arguments: argparse.Namespace) -> int:
     _validate_arguments(arguments)
     if not arguments.dataset_path:
         return model_card.run(arguments)
-    result = _run_method(arguments) if arguments.method else _run_scorer(arguments)
-    report = _build_report(result, arguments)
+    report = _evaluate_method(arguments) if arguments.method else _evaluate_scorer(arguments)
     if arguments.output_path:
         save_report(report, arguments.output_path)
     if arguments.plot_path:
-        from makeaface_lab.evaluation.plots import plot_confusion_matrices  # Imports matplotlib.
+        from makeaface_lab.output.plots import plot_confusion_matrices  # Imports matplotlib.
 
-        matrices = {("Label", "Predicted"): np.array(report["metrics"]["confusion_matrix"])}
-        plot_confusion_matrices(matrices, result.predictions.expressions, arguments.plot_path)
+        metrics = report["metrics"]
+        matrices = {("Label", "Predicted"): np.array(metrics["confusion_matrix"])}
+        plot_confusion_matrices(matrices, list(metrics["expressions"]), arguments.plot_path)
     print_report(report, arguments.output_format)
     return 0
 
@@ -137,17 +142,18 @@ def run(arguments: argparse.Namespace) -> int:
 def _validate_arguments(arguments: argparse.Namespace) -> None:
     """Refuse options that the selected mode would ignore."""
     has_folds = arguments.fold_count or arguments.is_leave_one_out
-    dataset_options = (
-        arguments.method,
-        arguments.split,
-        arguments.group_columns,
-        arguments.output_path,
-        arguments.output_format != "table",
-        arguments.expressions,
-        arguments.max_file_count,
-    )
-    if any(dataset_options) and not arguments.dataset_path:
-        raise LabError("these options need a data set: makeaface lab evaluate DATA ...")
+    dataset_options = {
+        "--method": arguments.method,
+        "--split": arguments.split,
+        "--by": arguments.group_columns,
+        "--output": arguments.output_path,
+        "--format": arguments.output_format != "table",
+        "--expressions": arguments.expressions,
+        "--faces": arguments.max_file_count,
+    }
+    flags = [flag for flag, value in dataset_options.items() if value]
+    if flags and not arguments.dataset_path:
+        raise LabError(f"DATA is required for {', '.join(flags)}: makeaface lab evaluate DATA ...")
     if arguments.dataset_path and arguments.card_mode:
         raise LabError(f"--{arguments.card_mode} applies to the model card: omit DATA")
     if (has_folds or arguments.is_regression) and not arguments.method:
@@ -157,18 +163,9 @@ def _validate_arguments(arguments: argparse.Namespace) -> None:
     if arguments.split and arguments.method:
         raise LabError("--split applies to --scorer; --method is tested on the test split or folds")
     if arguments.output_path:
-        validate_output_path(arguments.output_path, ".json", ".csv")
-        _validate_replaceable_output(arguments.output_path)
+        validate_predictions_path(arguments.output_path)
     if arguments.plot_path:
-        validate_output_path(arguments.plot_path, ".png", ".svg", ".pdf", ".jpg")
-
-
-def _validate_replaceable_output(path: Path) -> None:
-    """Refuse to replace a CSV file other than predictions, such as the manifest."""
-    if path.suffix.lower() == ".csv" and path.exists() and path.stat().st_size:
-        with path.open("rb") as file:
-            if b"status,label,prediction" not in file.readline():
-                raise LabError(f"{path} exists and does not hold predictions: choose another name")
+        validate_plot_path(arguments.plot_path)
 
 
 def _load_samples(arguments: argparse.Namespace) -> list[Sample]:
@@ -178,66 +175,59 @@ def _load_samples(arguments: argparse.Namespace) -> list[Sample]:
     return samples
 
 
-def _run_scorer(arguments: argparse.Namespace) -> ProtocolResult:
-    scorer = HeldOutScorer(
+def _evaluate_scorer(arguments: argparse.Namespace) -> JsonObject:
+    path: Path = arguments.dataset_path
+    model = StoredModel(
         arguments.scorer, arguments.seed, should_assume_unseen=arguments.should_assume_unseen
     )
-    samples = _load_samples(arguments)
-    split = arguments.split
-    if samples[0].split_source == "public":
-        if split == "train":
-            raise DatasetError("the shipped models were trained on this split: use test")
-        split = split or "test"
-        print_notice(f"{arguments.dataset_path}: a public set, so only its {split} split is used")
-    if split:
-        samples = [sample for sample in samples if sample.split == split]
-        if not samples:
-            raise DatasetError(f"{arguments.dataset_path} has no file in the {split} split")
-    options = get_load_options(arguments)
-    dataset = extract_dataset(arguments.dataset_path, samples, options)
-    return evaluate_existing_scorer(scorer, dataset, arguments.expressions)
-
-
-def _run_method(arguments: argparse.Namespace) -> ProtocolResult:
-    samples = _load_samples(arguments)
-    has_folds = arguments.fold_count or arguments.is_leave_one_out
-    if has_folds and samples[0].split_source != "subject":
-        if samples[0].split_source == "public" and arguments.method in TRANSFER_METHODS:
-            raise DatasetError(
-                f"{arguments.method} starts from a network that was trained on this set's train "
-                "split, so it cannot be cross-validated there: omit the folds"
-            )
-        print_notice(
-            f"{arguments.dataset_path} has its own splits: only train is divided into folds"
+    task = model.create_task(arguments.expressions)
+    samples = select_test_samples(path, _load_samples(arguments), arguments.split)
+    dataset = extract_dataset(path, samples, get_load_options(arguments))
+    predictions = evaluate_method(model, dataset, AllRowsSplitter(), task)
+    if not len(predictions.dataset):
+        raise DatasetError(
+            f"no file of {dataset.name} can test {model.name} "
+            f"({format_counts(count_skip_reasons(predictions.dataset.skipped))}); if equal "
+            "subject codes name other people, add --assume-unseen"
         )
-        samples = [sample for sample in samples if not sample.is_held_out]
-    dataset = extract_dataset(arguments.dataset_path, samples, get_load_options(arguments))
+    protocol = "out of bag" if predictions.is_out_of_bag else "held out"
+    return _build_report(predictions, model.scorer.expressions, protocol, arguments)
+
+
+def _evaluate_method(arguments: argparse.Namespace) -> JsonObject:
+    path: Path = arguments.dataset_path
+    method = NamedMethod(arguments.method, get_method_config(arguments))
+    samples = _load_samples(arguments)
+    splitter: Splitter = HoldOutSplitter()
+    if has_folds := arguments.fold_count or arguments.is_leave_one_out:
+        samples = select_fold_samples(path, samples, method.name)
+        splitter = CrossValidationSplitter(
+            arguments.fold_column,
+            arguments.fold_count,
+            arguments.seed,
+            has_validation_split=method.name in TRANSFER_METHODS,
+        )
+    dataset = extract_dataset(path, samples, get_load_options(arguments))
     report_subject_problems(dataset)
     training_rows = dataset if has_folds else dataset.select_split("train")
     task = create_task([training_rows], arguments.expressions, arguments.is_regression)
-    config = get_method_config(arguments)
-    if not has_folds:
-        return evaluate_on_test_split(arguments.method, dataset, task, config)
-    folds = assign_folds(dataset, arguments.fold_column, arguments.fold_count, arguments.seed)
-    return evaluate_by_folds(arguments.method, dataset, folds, task, config)
+    predictions = evaluate_method(method, dataset, splitter, task)
+    fold_count = len(set(predictions.fold_names.values()))
+    protocol = f"{fold_count}-fold cross-validation" if has_folds else "test split"
+    return _build_report(predictions, task.expressions, protocol, arguments)
 
 
-def _build_report(result: ProtocolResult, arguments: argparse.Namespace) -> JsonObject:
-    predictions = result.predictions
+def _build_report(
+    predictions: Predictions,
+    learned: Sequence[Expression],
+    protocol: str,
+    arguments: argparse.Namespace,
+) -> JsonObject:
     root = get_dataset_directory(arguments.dataset_path)
-    rows = build_prediction_rows(predictions, result.skipped, root, arguments.group_columns)
-    left_out = count_skip_reasons(result.skipped) + Counter(
-        f"labelled {row['label']}, which is not predicted" if row["label"] else "blend or unclear"
-        for row in rows
-        if row["prediction"] and row["label"] not in predictions.expressions
-    )
     return {
         "data": str(arguments.dataset_path),
         "scorer": arguments.method or arguments.scorer,
-        "protocol": result.description,
+        "protocol": protocol,
         "seed": arguments.seed,
-        "metrics": summarize_predictions(predictions),
-        "groups": {name: summarize_groups(predictions, name) for name in arguments.group_columns},
-        "left_out": dict(left_out),
-        "predictions": rows,
+        **summarize_predictions(predictions, learned, root, arguments.group_columns),
     }

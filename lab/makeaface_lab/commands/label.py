@@ -31,12 +31,12 @@ from makeaface_lab.annotation.frame_filtering import (
     filter_frames_out_of_fold,
 )
 from makeaface_lab.commands.arguments import add_cache_option
-from makeaface_lab.commands.tables import format_percent, print_table
 from makeaface_lab.datasets.manifest import MANIFEST_FILE_NAME, validate_replaceable_manifest
 from makeaface_lab.errors import DatasetError, LabError
-from makeaface_lab.evaluation.plots import plot_purity
 from makeaface_lab.methods.registry import load_lab_scorer
 from makeaface_lab.metrics import UNCLEAR_LABEL
+from makeaface_lab.output.plots import plot_purity
+from makeaface_lab.output.tables import format_percent, print_table
 from makeaface_lab.recording.timeline import Recording, find_recordings
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.scorers.base import Scorer

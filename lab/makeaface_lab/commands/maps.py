@@ -8,14 +8,8 @@ A classification forest gives one against all and one against one; a quality for
 import argparse
 from pathlib import Path
 
-from makeaface_lab.commands.arguments import (
-    DATA_HELP,
-    add_dataset_options,
-    get_load_options,
-    load_dataset_argument,
-)
-from makeaface_lab.evaluation.plots import plot_gain_maps
-from makeaface_lab.evaluation.tasks import create_task
+from makeaface_lab.commands.arguments import DATA_HELP, add_dataset_options, get_load_options
+from makeaface_lab.datasets.face_extraction import load_dataset
 from makeaface_lab.methods.feature_importance import (
     build_one_vs_all_contrasts,
     build_one_vs_one_contrasts,
@@ -23,6 +17,8 @@ from makeaface_lab.methods.feature_importance import (
     compute_gain_map,
 )
 from makeaface_lab.methods.random_forest import find_dataset_leaves
+from makeaface_lab.methods.tasks import create_task
+from makeaface_lab.output.plots import plot_gain_maps
 from makeaface_models.scorers.forest import ForestScorer
 
 _CLASSIFICATION_PLOTS = {
@@ -49,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     scorer = ForestScorer(arguments.forest_path)
     arguments.output_directory.mkdir(parents=True, exist_ok=True)
-    dataset = load_dataset_argument(arguments.dataset_path, get_load_options(arguments))
+    dataset = load_dataset(arguments.dataset_path, get_load_options(arguments))
     dataset = dataset.exclude_held_out()
     task = create_task([dataset], scorer.expressions, is_regression=not scorer.forest.sharpness)
     dataset = task.select_faces(dataset)

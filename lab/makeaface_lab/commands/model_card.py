@@ -11,11 +11,12 @@ from itertools import chain
 from pathlib import Path
 
 from makeaface_firmware.native_logs import suppress_native_stderr
-from makeaface_lab.commands.arguments import SCORER_HELP, validate_output_path
+from makeaface_lab.commands.arguments import SCORER_HELP
 from makeaface_lab.console import print_notice
 from makeaface_lab.datasets.sample import HeldOutSplit
 from makeaface_lab.errors import DatasetError, LabError
 from makeaface_lab.methods.registry import load_lab_scorer
+from makeaface_lab.output.paths import validate_plot_path
 from makeaface_lab.paths import get_data_root
 from makeaface_models.pipeline import FacePipeline
 
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     if mode == "write-card" and arguments.scorer != "network":
         raise LabError("the model card describes the shipped network: omit --scorer")
     if arguments.plot_path:
-        validate_output_path(arguments.plot_path, ".png", ".svg", ".pdf", ".jpg")
+        validate_plot_path(arguments.plot_path)
     with suppress_native_stderr():
         pipeline = FacePipeline(load_lab_scorer(arguments.scorer))
     split: HeldOutSplit = "validation" if mode == "validation" else "test"

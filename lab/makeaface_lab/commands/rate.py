@@ -21,7 +21,10 @@ from makeaface_lab.annotation.agreement import (
     compute_agreement,
     compute_cohen_kappa,
 )
-from makeaface_lab.annotation.rating_files import (
+from makeaface_lab.annotation.rating_window import collect_ratings
+from makeaface_lab.commands.arguments import parse_identifier
+from makeaface_lab.datasets.discovery import get_dataset_directory, list_study_samples
+from makeaface_lab.datasets.rating_files import (
     CONFUSION_PLOT_FILE_NAME,
     get_ratings_directory,
     get_writable_ratings_path,
@@ -29,14 +32,11 @@ from makeaface_lab.annotation.rating_files import (
     select_files_to_rate,
     write_ratings,
 )
-from makeaface_lab.annotation.rating_window import collect_ratings
-from makeaface_lab.annotation.ratings import Rating
-from makeaface_lab.commands.arguments import parse_identifier
-from makeaface_lab.commands.tables import format_decimal, format_percent, print_table
-from makeaface_lab.datasets.discovery import get_dataset_directory, list_study_samples
+from makeaface_lab.datasets.ratings import Rating
 from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.plots import plot_confusion_matrices
 from makeaface_lab.metrics import Labels
+from makeaface_lab.output.plots import plot_confusion_matrices
+from makeaface_lab.output.tables import format_decimal, format_percent, print_table
 
 _MAX_DISPLAYED_PAIRS = 3
 

@@ -22,10 +22,10 @@ from makeaface_lab.annotation.clip_extraction import (
 )
 from makeaface_lab.annotation.episodes import DEFAULT_MIN_PEAK_SCORE
 from makeaface_lab.commands.arguments import SCORER_HELP, parse_identifier
-from makeaface_lab.commands.tables import print_table
 from makeaface_lab.datasets.manifest import MANIFEST_FILE_NAME
 from makeaface_lab.errors import DatasetError, LabError
 from makeaface_lab.methods.registry import load_lab_scorer
+from makeaface_lab.output.tables import print_table
 from makeaface_lab.recording.timeline import Recording, find_recordings, find_timelines
 from makeaface_models.pipeline import FacePipeline
 

@@ -24,17 +24,19 @@ from makeaface_lab.commands.arguments import (
     add_task_options,
     get_load_options,
     get_method_config,
-    load_dataset_argument,
-    print_install_instructions,
-    validate_model_path,
 )
-from makeaface_lab.commands.tables import print_results, print_table
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.tasks import EvaluationResult, create_task, evaluate_scorer
+from makeaface_lab.datasets.face_extraction import load_dataset
+from makeaface_lab.evaluation.method import evaluate_scorer
+from makeaface_lab.evaluation.out_of_bag import evaluate_out_of_bag
+from makeaface_lab.evaluation.predictions import Predictions
 from makeaface_lab.methods.config import TORCH_METHODS
 from makeaface_lab.methods.random_forest import fit_forest
+from makeaface_lab.methods.tasks import create_task
 from makeaface_lab.methods.training_record import create_training_record, write_model
 from makeaface_lab.metrics import compute_confusion_matrix
+from makeaface_lab.output.paths import validate_model_path
+from makeaface_lab.output.tables import print_install_instructions, print_results, print_table
 from makeaface_models.expressions import EXPRESSIONS
 
 _QUALITY_TOLERANCE = 1e-4  # Qualities are float32 means.
@@ -69,7 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     is_forest = arguments.method == "forest"
     validate_model_path(arguments.output_path, ".npz" if is_forest else ".pt")
-    dataset = load_dataset_argument(arguments.dataset_path, get_load_options(arguments))
+    dataset = load_dataset(arguments.dataset_path, get_load_options(arguments))
     if (threshold := arguments.quality_threshold) is not None:
         is_above = np.nan_to_num(dataset.quality).max(1) > threshold + _QUALITY_TOLERANCE
         dataset = dataset.select_rows(is_above, f"{dataset.name} above quality {threshold:g}")
@@ -88,10 +90,10 @@ def _train_forest(dataset: Dataset, arguments: argparse.Namespace) -> None:
     fitted = fit_forest(train_set, task, get_method_config(arguments).forest, arguments.seed)
     seconds = time.monotonic() - start_seconds
     cpu_seconds = time.process_time() - start_cpu_seconds
-    _print_evaluation("Out of bag", fitted.evaluate_out_of_bag(train_set))
+    _print_evaluation("Out of bag", evaluate_out_of_bag(fitted, train_set))
     test_set = task.select_faces(dataset.select_split("test"))
     if len(test_set) and test_set.samples[0].is_held_out:
-        _print_evaluation("Test split", fitted.evaluate_out_of_bag(test_set))
+        _print_evaluation("Test split", evaluate_out_of_bag(fitted, test_set))
     record = create_training_record(task.select_faces(train_set), fitted.in_bag_masks)
     with (
         write_model(arguments.output_path, record) as temporary_path,
@@ -125,11 +127,11 @@ def _train_network(dataset: Dataset, arguments: argparse.Namespace) -> None:
     print(f"\nWrote {output_path}. Try it: makeaface score FILE --scorer {output_path}")
 
 
-def _print_evaluation(title: str, result: EvaluationResult) -> None:
+def _print_evaluation(title: str, result: Predictions) -> None:
     print_results(title, {"": result})
     task = result.task
     if not task.is_regression:
-        counts = compute_confusion_matrix(result.dataset.labels, result.predictions)
+        counts = compute_confusion_matrix(result.dataset.labels, result.predicted_labels)
         rows = [
             [label, *counts[label.class_index, task.class_indices]] for label in task.expressions
         ]

@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-from makeaface_lab.annotation.rating_files import read_ratings
-from makeaface_lab.annotation.ratings import apply_ratings
 from makeaface_lab.datasets.ferplus import load_ferplus
 from makeaface_lab.datasets.label_aliases import (
     find_expressions,
@@ -13,6 +11,8 @@ from makeaface_lab.datasets.label_aliases import (
 )
 from makeaface_lab.datasets.manifest import MANIFEST_FILE_NAME, read_manifest
 from makeaface_lab.datasets.muxspace import load_muxspace
+from makeaface_lab.datasets.rating_files import read_ratings
+from makeaface_lab.datasets.ratings import apply_ratings
 from makeaface_lab.datasets.sample import SPLITS, Sample, compute_vote_fractions
 from makeaface_lab.datasets.splits import DEFAULT_SEED, split_by_subject
 from makeaface_lab.errors import DatasetError

@@ -12,8 +12,13 @@ import numpy as np
 from makeaface_firmware.errors import VideoReadError
 from makeaface_firmware.native_logs import suppress_native_stderr
 from makeaface_firmware.video_reader import VideoReader
-from makeaface_lab.console import format_counts, track_progress
-from makeaface_lab.datasets.dataset import Dataset, SkippedSample, count_skip_reasons
+from makeaface_lab.console import format_counts, print_notice, track_progress
+from makeaface_lab.datasets.dataset import (
+    Dataset,
+    SkippedSample,
+    count_skip_reasons,
+    report_subject_problems,
+)
 from makeaface_lab.datasets.discovery import get_dataset_directory, load_samples
 from makeaface_lab.datasets.face_cache import Extraction, FaceCache, get_scored_face
 from makeaface_lab.datasets.sample import SPLITS, Sample, Split
@@ -43,7 +48,13 @@ class LoadOptions:
 
 
 def load_dataset(path: Path, options: LoadOptions) -> Dataset:
-    return extract_dataset(path, load_samples(path, options.seed), options)
+    """Load a data set, and report skipped files and unknown subjects on standard error."""
+    dataset = extract_dataset(path, load_samples(path, options.seed), options)
+    if dataset.skipped:
+        reasons = format_counts(count_skip_reasons(dataset.skipped))
+        print_notice(f"{dataset.name}: files left out: {reasons}")
+    report_subject_problems(dataset)
+    return dataset
 
 
 def extract_dataset(path: Path, samples: Sequence[Sample], options: LoadOptions) -> Dataset:

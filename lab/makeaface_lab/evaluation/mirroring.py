@@ -1,11 +1,13 @@
 """Mirror averaging for any scorer, so that compared methods share one inference procedure."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.metrics import ScoreMatrix
+from makeaface_lab.evaluation.method import Method
+from makeaface_lab.evaluation.predictions import Predictions
+from makeaface_lab.methods.tasks import LearningTask
 from makeaface_models.landmarks import FLIPPED_LANDMARK_INDICES
 from makeaface_models.preprocessing import CROP_SIZE
 from makeaface_models.types import Face, Points
@@ -27,13 +29,17 @@ def mirror_face(face: Face) -> Face:
     )
 
 
-def append_mirrored_faces(dataset: Dataset) -> Dataset:
-    """Return the rows of `dataset`, followed by the same rows with mirrored faces."""
-    faces = [*dataset.faces, *map(mirror_face, dataset.faces)]
-    return replace(dataset, samples=[*dataset.samples] * 2, faces=faces)
+@dataclass(frozen=True)
+class MirroredMethod(Method):
+    """Averages the scores of `method` for each test face and for its mirror image."""
 
+    method: Method
 
-def average_mirrored_scores(scores: ScoreMatrix) -> ScoreMatrix:
-    """Average the two halves of the scores of `append_mirrored_faces`."""
-    original, mirrored = np.split(scores, 2)
-    return np.asarray((original + mirrored) / 2, np.float32)
+    def predict_faces(
+        self, train_set: Dataset, test_set: Dataset, task: LearningTask
+    ) -> Predictions:
+        faces = [*test_set.faces, *map(mirror_face, test_set.faces)]
+        doubled_set = replace(test_set, samples=[*test_set.samples] * 2, faces=faces)
+        predictions = self.method.predict_faces(train_set, doubled_set, task)
+        original, mirrored = np.split(predictions.scores, 2)
+        return replace(predictions, dataset=test_set, scores=(original + mirrored) / 2)

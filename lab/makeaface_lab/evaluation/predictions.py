@@ -1,152 +1,118 @@
-"""Per-file predictions on a data set, and the metrics that `lab evaluate` computes from them."""
+"""The result of every evaluation: scores for unseen faces, with their metrics."""
 
 import math
-import os
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from makeaface_lab.datasets.dataset import Dataset, SkippedSample
-from makeaface_lab.datasets.sample import Sample, get_column_values, get_majority_expression
-from makeaface_lab.evaluation.tasks import EvaluationResult, LearningTask
-from makeaface_lab.metrics import Estimate, Mask, ScoreMatrix, compute_confusion_matrix
+from makeaface_lab.datasets.dataset import Dataset
+from makeaface_lab.datasets.sample import Sample
+from makeaface_lab.methods.tasks import LearningTask
+from makeaface_lab.metrics import (
+    Estimate,
+    Labels,
+    Mask,
+    ScoreMatrix,
+    compute_correlation,
+    compute_mean_recall,
+    estimate_by_bootstrap,
+    predict_labels,
+)
 from makeaface_models.expressions import EXPRESSIONS, Expression
-
-JsonObject = dict[str, Any]
-_MIN_GROUPS_FOR_INTERVAL = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """One row per scored file. A clip's scores are the mean over its frames."""
+    """One row of `scores` for each row of `dataset`. An undefined metric is NaN.
 
-    dataset: Dataset
-    scores: ScoreMatrix
-    folds: Sequence[str]  # Empty strings without cross-validation.
-    expressions: tuple[Expression, ...]  # The classes among which the prediction is made.
-    learned_expressions: tuple[Expression, ...]  # The scores of any other class are undefined.
-
-    def select_result(self, task: LearningTask, mask: Mask | None = None) -> EvaluationResult:
-        """Select the rows within `mask` that have a label or rating for `task`."""
-        rows = task.get_row_mask(self.dataset) & (True if mask is None else mask)
-        return EvaluationResult(task, self.dataset.select_rows(rows), self.scores[rows])
-
-
-def average_by_file(dataset: Dataset, scores: ScoreMatrix) -> tuple[Mask, ScoreMatrix]:
-    """Return the mask of each file's first row, and the files' mean scores in the same order."""
-    rows_by_file = defaultdict(list)
-    for row, sample in enumerate(dataset.samples):
-        rows_by_file[sample.source if isinstance(sample.source, Path) else row].append(row)
-    is_first = np.zeros(len(dataset), bool)
-    is_first[[rows[0] for rows in rows_by_file.values()]] = True
-    return is_first, np.array([scores[rows].mean(0) for rows in rows_by_file.values()])
-
-
-def _to_json_number(value: float) -> float | None:
-    return None if math.isnan(value) else round(float(value), 4)
-
-
-def _compute_ratio(numerator: float, denominator: float) -> float | None:
-    return _to_json_number(numerator / denominator) if denominator else None
-
-
-def summarize_predictions(predictions: Predictions, mask: Mask | None = None) -> JsonObject:
-    """Compute the metrics of the rows in `mask`. An undefined metric is None."""
-    labeled = predictions.select_result(LearningTask(predictions.expressions), mask)
-    rated = predictions.select_result(LearningTask(predictions.expressions, True), mask)
-    indices = labeled.task.class_indices
-    confusion = compute_confusion_matrix(labeled.dataset.labels, labeled.predictions)
-    confusion = confusion[np.ix_(indices, indices)]
-    has_interval = len(set(labeled.dataset.group_keys)) >= _MIN_GROUPS_FOR_INTERVAL
-    recall = labeled.estimate_recall() if has_interval else Estimate(*[math.nan] * 3)
-    by_expression = {
-        str(expression): {
-            "files": int(confusion[index].sum()),
-            "recall": _compute_ratio(confusion[index, index], confusion[index].sum()),
-            "precision": _compute_ratio(confusion[index, index], confusion[:, index].sum()),
-            "f1": _compute_ratio(
-                2 * confusion[index, index], confusion[index].sum() + confusion[:, index].sum()
-            ),
-            "certainty": _to_json_number(labeled.compute_certainty(expression)),
-        }
-        for index, expression in enumerate(predictions.expressions)
-    }
-    return {
-        "files": len(labeled.dataset),
-        "subjects": len({sample.group_key for sample in labeled.dataset.samples if sample.subject})
-        or None,
-        "accuracy": _compute_ratio(confusion.trace(), confusion.sum()),
-        "mean_recall": _to_json_number(labeled.compute_recall()),
-        "mean_recall_low": _to_json_number(recall.low),
-        "mean_recall_high": _to_json_number(recall.high),
-        "certainty": _to_json_number(labeled.compute_certainty()),
-        "expressions": by_expression,
-        "confusion_matrix": confusion.tolist(),
-        "quality": _summarize_quality(rated),
-    }
-
-
-def _summarize_quality(result: EvaluationResult) -> JsonObject | None:
-    if not len(result.dataset):
-        return None
-    return {
-        "files": len(result.dataset),
-        "mean_squared_error": _to_json_number(result.compute_mse()),
-        "correlation": _to_json_number(result.compute_correlation()),
-    }
-
-
-def summarize_groups(predictions: Predictions, column: str) -> dict[str, JsonObject]:
-    values = get_column_values(predictions.dataset.samples, column)
-    return {
-        value: summarize_predictions(predictions, values == value)
-        for value in np.unique(values).tolist()
-    }
-
-
-def build_prediction_rows(
-    predictions: Predictions, skipped: Sequence[SkippedSample], root: Path, columns: Sequence[str]
-) -> list[JsonObject]:
-    """Return one flat dictionary per file, the scored files first.
-
-    Paths are relative to `root`. The manifest's `columns` follow the scores.
+    The metrics assume that every row has a label or rating for `task`: see `select_task`.
     """
-    rows = []
-    task = LearningTask(predictions.expressions)
-    labels = EvaluationResult(task, predictions.dataset, predictions.scores).predictions
-    for sample, scores, label, fold in zip(
-        predictions.dataset.samples, predictions.scores, labels, predictions.folds, strict=True
-    ):
-        row = _build_row(sample, "ok", root) | {"fold": fold or None}
-        row["prediction"] = str(EXPRESSIONS[label])
-        for expression in predictions.learned_expressions:
-            row[str(expression)] = _to_json_number(scores[expression.class_index])
-        rows.append(row)
-    rows += [_build_row(item.sample, item.reason, root) for item in skipped]
-    samples = [*predictions.dataset.samples, *(item.sample for item in skipped)]
-    for column in columns:
-        for row, value in zip(rows, get_column_values(samples, column).tolist(), strict=True):
-            row.setdefault(column, value or None)
-    return rows
 
+    task: LearningTask
+    dataset: Dataset  # Its `skipped` includes the test files that could not be scored.
+    scores: ScoreMatrix
+    cpu_milliseconds: float = math.nan  # Per face, excluding detection and landmarks.
+    is_out_of_bag: bool = False  # Whether some rows were scored by only a subset of the trees.
+    fold_names: Mapping[Sample, str] = field(default_factory=dict)  # Of a cross-validation.
 
-def _build_row(sample: Sample, status: str, root: Path) -> JsonObject:
-    if isinstance(sample.source, Path):
-        name = Path(os.path.relpath(sample.source, root)).as_posix()
-    else:
-        name = f"row {sample.attributes['row']}"
-    label = get_majority_expression(sample.votes)
-    return {
-        "file": name,
-        "subject": sample.subject or None,
-        "split": sample.split if sample.is_labeled else None,
-        "fold": None,
-        "status": status,
-        "label": str(label or ("" if sample.is_labeled else sample.other_label)) or None,
-        "prediction": None,
-        **dict.fromkeys(map(str, EXPRESSIONS)),
-    }
+    def select_rows(self, mask: Mask) -> "Predictions":
+        return replace(self, dataset=self.dataset.select_rows(mask), scores=self.scores[mask])
+
+    def select_task(self, task: LearningTask) -> "Predictions":
+        """Select the rows that have a label or rating for `task`."""
+        return replace(self.select_rows(task.get_row_mask(self.dataset)), task=task)
+
+    def average_by_file(self) -> "Predictions":
+        """Replace the frames of each clip by one row with their mean scores."""
+        rows_by_file = defaultdict(list)
+        for row, sample in enumerate(self.dataset.samples):
+            rows_by_file[sample.source if isinstance(sample.source, Path) else row].append(row)
+        is_first = np.zeros(len(self.dataset), bool)
+        is_first[[rows[0] for rows in rows_by_file.values()]] = True
+        return replace(
+            self,
+            dataset=replace(self.dataset.select_rows(is_first), skipped=self.dataset.skipped),
+            scores=np.array([self.scores[rows].mean(0) for rows in rows_by_file.values()]),
+        )
+
+    @property
+    def predicted_labels(self) -> Labels:
+        return predict_labels(self.scores, self.task.class_indices)
+
+    def _get_class_indices(self, expression: Expression | None) -> list[int]:
+        return [expression.class_index] if expression else self.task.class_indices
+
+    def compute_recall(self, expression: Expression | None = None) -> float:
+        """Return the recall of `expression`, or the mean recall if it is None."""
+        class_indices = self._get_class_indices(expression)
+        if not np.isin(self.dataset.labels, class_indices).any():
+            return math.nan
+        return compute_mean_recall(self.dataset.labels, self.predicted_labels, class_indices)
+
+    def estimate_recall(self, reference: "Predictions | None" = None) -> Estimate:
+        """Estimate the mean recall, or its gain over `reference`, by resampling subjects."""
+        labels = self.dataset.labels
+        hits = (self.predicted_labels == labels).astype(float)
+        if reference:
+            hits -= reference.predicted_labels == labels
+        groups, group_indices = np.unique(self.dataset.group_keys, return_inverse=True)
+        totals = np.zeros((2, len(groups), len(EXPRESSIONS)))
+        np.add.at(totals[0], (group_indices, labels), hits)
+        np.add.at(totals[1], (group_indices, labels), 1)
+
+        def compute_metric(resample: Labels) -> float:
+            hit_counts, face_counts = np.bincount(resample, minlength=len(groups)) @ totals
+            return float(np.mean(hit_counts[face_counts > 0] / face_counts[face_counts > 0]))
+
+        return estimate_by_bootstrap(compute_metric, len(groups))
+
+    def compute_certainty(self, expression: Expression | None = None) -> float:
+        """Return the video-call paper's certainty: the mean probability of the true class.
+
+        Scores are normalized over the task's classes. Without `expression`, classes are averaged.
+        """
+        scores = self.scores[:, self.task.class_indices] + 1e-9
+        probabilities = scores / scores.sum(1, keepdims=True)
+        certainties = [
+            probabilities[self.dataset.labels == index, self.task.class_indices.index(index)].mean()
+            for index in self._get_class_indices(expression)
+            if index in self.dataset.labels
+        ]
+        return float(np.mean(certainties)) if certainties else math.nan
+
+    def compute_mse(self, expression: Expression | None = None) -> float:
+        """Return the mean squared error against the quality, on the scale from 0 to 10."""
+        errors = (self.scores - self.dataset.quality)[:, self._get_class_indices(expression)]
+        return float(np.mean(errors**2))
+
+    def compute_correlation(self, expression: Expression | None = None) -> float:
+        """Return the correlation with quality, averaged over expressions where both vary."""
+        pairs = [
+            (self.scores[:, index], self.dataset.quality[:, index])
+            for index in self._get_class_indices(expression)
+        ]
+        correlations = [compute_correlation(*pair) for pair in pairs if np.ptp(pair, axis=1).all()]
+        return float(np.mean(correlations)) if correlations else math.nan

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.tasks import LearningTask
+from makeaface_lab.methods.tasks import LearningTask
 from makeaface_lab.methods.tree_kernels import propagate_counts
 from makeaface_lab.metrics import Mask
 from makeaface_models.landmarks import LANDMARK_COUNT

@@ -1,4 +1,4 @@
-"""JEMImE's random forests: bootstrap sampling by subject, and out-of-bag evaluation."""
+"""JEMImE's random forests: bootstrap sampling by subject, and out-of-bag scores."""
 
 import os
 from collections.abc import Mapping
@@ -11,9 +11,8 @@ from scipy.spatial import Delaunay
 
 from makeaface_lab.console import track_progress
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.errors import DatasetError
-from makeaface_lab.evaluation.tasks import EvaluationResult, LearningTask
 from makeaface_lab.methods.config import ForestConfig
+from makeaface_lab.methods.tasks import LearningTask
 from makeaface_lab.methods.tree_kernels import find_leaves, fit_tree
 from makeaface_lab.metrics import Labels, Mask, ScoreMatrix
 from makeaface_models.landmarks import INNER_FEATURES, INNER_LIPS, LANDMARK_COUNT
@@ -41,17 +40,6 @@ class FittedForest:
     forest: Forest
     task: LearningTask
     in_bag_masks: dict[str, Mask]  # For each training subject, the trees that sampled it.
-
-    def evaluate_out_of_bag(self, dataset: Dataset) -> EvaluationResult:
-        """Score each face with the trees that did not sample its subject (all, if it is new)."""
-        dataset = self.task.select_faces(dataset)
-        scores = score_out_of_bag(self.forest, self.in_bag_masks, dataset)
-        has_trees = ~np.isnan(scores[:, 0])
-        if not has_trees.any():
-            raise DatasetError(
-                f"{dataset.name}: every tree sampled every subject; more subjects are needed"
-            )
-        return EvaluationResult(self.task, dataset.select_rows(has_trees), scores[has_trees])
 
 
 def score_out_of_bag(

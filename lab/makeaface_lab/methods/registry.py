@@ -1,7 +1,5 @@
-"""Every method by name: its published result, and how to train or load it."""
+"""Train a method, or load a scorer, by name."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,55 +18,7 @@ from makeaface_models.scorers.base import Scorer
 
 if TYPE_CHECKING:
     from makeaface_lab.datasets.dataset import Dataset
-    from makeaface_lab.evaluation.tasks import LearningTask
-
-
-@dataclass(frozen=True)
-class Paper:
-    name: str
-    nearest_tasks: tuple[str, ...]  # The keys of TASKS that resemble the paper's own task.
-    data_description: str
-
-
-@dataclass(frozen=True)
-class Method:
-    paper: Paper | None = None
-    published_accuracies: Mapping[str, float] = field(default_factory=dict)  # By task name.
-    published_certainty: float | None = None
-    published_milliseconds: int | None = None
-
-
-_SINGLE_RULE = Paper(
-    "Single rule",
-    ("happy-sad",),
-    "436 posed photographs from Flickr, with dlib's landmarks; its networks trained on FER2013.",
-)
-_VIDEO_CALL = Paper(
-    "Video call",
-    ("happy-neutral",),
-    "382 muxspace images drawn at random, so the same people can be in training; "
-    "its time is for a full screenshot on a 2015 laptop.",
-)
-_JEMIME = Paper("JEMImE", ("four", "quality"), "a private set of 157 children, with three raters.")
-_LIRIS_CSE = Paper(
-    "LIRIS-CSE",
-    ("four",),
-    "VGG16 on five spontaneous expressions of 12 children, split by frame, so the same "
-    "children can be in training.",
-)
-METHODS = {
-    "network": Method(),
-    "movement": Method(),
-    "single-rule": Method(_SINGLE_RULE, {"happy-sad": 0.76}),
-    "pixel-softmax": Method(_SINGLE_RULE, {"happy-sad": 0.514}),
-    "pixel-cnn": Method(_SINGLE_RULE, {"happy-sad": 0.55}),
-    "absolute-points": Method(_VIDEO_CALL, {"happy-neutral": 0.8063}, 0.7226, 737),
-    "relative-points": Method(_VIDEO_CALL, {"happy-neutral": 0.822}, 0.7459, 727),
-    "point-image": Method(_VIDEO_CALL, {"happy-neutral": 0.6702}, 0.5887, 768),
-    "forest": Method(_JEMIME),
-    "new-head": Method(_LIRIS_CSE, {"four": 0.75}),
-    "fine-tune": Method(_LIRIS_CSE),
-}
+    from makeaface_lab.methods.tasks import LearningTask
 
 
 def train_method(

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.tasks import LearningTask
 from makeaface_lab.methods.config import PIXEL_NETWORKS, MethodConfig
 from makeaface_lab.methods.landmark_networks import LandmarkNetwork
 from makeaface_lab.methods.pixel_networks import PixelNetwork
+from makeaface_lab.methods.tasks import LearningTask
 from makeaface_lab.training.core.precision import create_autocast
 from makeaface_lab.training.core.trainer import train_network
 from makeaface_models.errors import ModelError

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from makeaface_firmware.native_logs import suppress_native_stderr
 from makeaface_lab.datasets.dataset import Dataset
-from makeaface_lab.evaluation.tasks import LearningTask
+from makeaface_lab.methods.tasks import LearningTask
 from makeaface_lab.methods.torch_scorer import compute_sampling_weights
 from makeaface_lab.metrics import MAJORITY_FRACTION
 from makeaface_lab.training.augmentation.face_crops import augment_faces, standardize_images

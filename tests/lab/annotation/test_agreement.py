@@ -10,7 +10,7 @@ from makeaface_lab.annotation.agreement import (
     compute_fleiss_kappa,
     compute_icc,
 )
-from makeaface_lab.annotation.ratings import Rating
+from makeaface_lab.datasets.ratings import Rating
 from makeaface_models.expressions import Expression
 
 HAPPY = Expression.HAPPY

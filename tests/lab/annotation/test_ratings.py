@@ -3,14 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from makeaface_lab.annotation.rating_files import (
+from makeaface_lab.datasets.discovery import get_dataset_directory, list_study_samples, load_samples
+from makeaface_lab.datasets.rating_files import (
     get_writable_ratings_path,
     read_ratings,
     select_files_to_rate,
     write_ratings,
 )
-from makeaface_lab.annotation.ratings import Rating, get_majority_label
-from makeaface_lab.datasets.discovery import get_dataset_directory, list_study_samples, load_samples
+from makeaface_lab.datasets.ratings import Rating, get_majority_label
 from makeaface_lab.errors import DatasetError
 from makeaface_models.expressions import Expression
 from tests.support.lab import create_empty_files

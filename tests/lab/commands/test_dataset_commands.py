@@ -80,7 +80,7 @@ def test_command_with_invalid_input_reports_error_and_writes_nothing(
 
 
 def test_lab_without_its_extra_names_the_missing_module(monkeypatch, capsys):
-    monkeypatch.delitem(sys.modules, "makeaface_lab.commands.tables", raising=False)
+    monkeypatch.delitem(sys.modules, "makeaface_lab.output.tables", raising=False)
     monkeypatch.delitem(sys.modules, "makeaface_lab.commands.data", raising=False)
     monkeypatch.setitem(sys.modules, "tabulate", None)
     assert run_lab("data", ".") == 1

@@ -131,10 +131,12 @@ class AsymmetricScorer(MovementScorer):
 
 def test_compare_averages_every_row_with_the_mirror_image(study_directory, tmp_path, monkeypatch):
     comparisons = []
-    monkeypatch.setattr(compare, "train_method", lambda *arguments: AsymmetricScorer())
+    monkeypatch.setattr(
+        "makeaface_lab.evaluation.method.train_method", lambda *arguments: AsymmetricScorer()
+    )
     monkeypatch.setattr(compare, "plot_comparison", lambda items, path: comparisons.extend(items))
     run_cli("lab", "compare", study_directory, "--task=happy-sad", "--plot", tmp_path / "c.png")
-    assert len(comparisons[0].results) == len(compare.METHODS)
+    assert len(comparisons[0].results) == len(compare.PUBLISHED_RESULTS)
     assert all((result.scores[:, 1:3] == 5).all() for result in comparisons[0].results.values())
 
 
@@ -154,6 +156,12 @@ def test_evaluate_with_invalid_options_reports_error(study_copy, monkeypatch, fl
     result = run_cli("lab", "evaluate", ".", *flags)
     assert (result.exit_status, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+def test_evaluate_without_data_names_the_options_that_need_it():
+    result = run_cli("lab", "evaluate", "--by", "site", "--faces", 10)
+    assert result.exit_status == 1
+    assert "DATA is required for --by, --faces" in result.stderr
 
 
 def test_evaluate_on_public_set_uses_only_its_test_split(public_data_directory):

@@ -9,12 +9,19 @@ from hypothesis import strategies as st
 
 from makeaface_lab.datasets.sample import compute_vote_fractions
 from makeaface_lab.errors import DatasetError, LabError
-from makeaface_lab.evaluation.cross_validation import assign_folds, score_out_of_fold
-from makeaface_lab.evaluation.held_out import HeldOutScorer
+from makeaface_lab.evaluation.method import NamedMethod
 from makeaface_lab.evaluation.mirroring import mirror_face
-from makeaface_lab.evaluation.tasks import TASKS, EvaluationResult
+from makeaface_lab.evaluation.out_of_bag import evaluate_out_of_bag
+from makeaface_lab.evaluation.runner import evaluate_method
+from makeaface_lab.evaluation.splitters import (
+    AllRowsSplitter,
+    CrossValidationSplitter,
+    assign_folds,
+)
+from makeaface_lab.evaluation.stored_model import StoredModel
 from makeaface_lab.methods.config import ForestConfig, MethodConfig
 from makeaface_lab.methods.random_forest import fit_forest
+from makeaface_lab.methods.tasks import TASKS
 from makeaface_lab.methods.training_record import create_training_record, write_model
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.landmarks import LEFT_MOUTH_CORNER, RIGHT_MOUTH_CORNER
@@ -29,8 +36,13 @@ def replace_samples(dataset, **changes):
     return replace(dataset, samples=[replace(sample, **changes) for sample in dataset.samples])
 
 
-def compute_recall(dataset, scores):
-    return EvaluationResult(TASK, dataset, scores).compute_recall()
+def evaluate_model(model, dataset):
+    return evaluate_method(model, dataset, AllRowsSplitter(), TASK)
+
+
+def cross_validate_forest(dataset, column, fold_count):
+    splitter = CrossValidationSplitter(column, fold_count, 0)
+    return evaluate_method(NamedMethod("forest", CONFIG), dataset, splitter, TASK)
 
 
 @pytest.fixture(scope="module")
@@ -72,45 +84,46 @@ def forest_path(dataset, fitted, tmp_path):
 def test_saved_forest_on_its_subjects_or_files_scores_out_of_bag(
     dataset, fitted, forest_path, changes, should_assume_unseen
 ):
-    scorer = HeldOutScorer(forest_path, 0, should_assume_unseen=should_assume_unseen)
-    held_out = scorer.score_unseen_faces(replace_samples(dataset, **changes))
-    assert np.array_equal(held_out.scores, fitted.evaluate_out_of_bag(dataset).scores)
-    assert compute_recall(dataset, held_out.scores) < 0.45
+    scorer = StoredModel(forest_path, 0, should_assume_unseen=should_assume_unseen)
+    held_out = evaluate_model(scorer, replace_samples(dataset, **changes))
+    assert np.array_equal(held_out.scores, evaluate_out_of_bag(fitted, dataset).scores)
+    assert held_out.compute_recall() < 0.45
 
 
 def test_saved_forest_with_assume_unseen_ignores_equal_codes(dataset, forest_path):
-    scorer = HeldOutScorer(forest_path, 0, should_assume_unseen=True)
-    held_out = scorer.score_unseen_faces(replace_samples(dataset, content_digest="other"))
+    scorer = StoredModel(forest_path, 0, should_assume_unseen=True)
+    held_out = evaluate_model(scorer, replace_samples(dataset, content_digest="other"))
     assert not held_out.is_out_of_bag
-    assert compute_recall(dataset, held_out.scores) > 0.9
+    assert held_out.compute_recall() > 0.9
 
 
 def test_forest_without_record_is_refused_unless_assumed_unseen(dataset, fitted, tmp_path):
     with (tmp_path / "f.npz").open("wb") as file:
         fitted.forest.write_npz(file)
     with pytest.raises(LabError, match="does not record"):
-        HeldOutScorer(str(tmp_path / "f.npz"), 0, should_assume_unseen=False)
-    scorer = HeldOutScorer(str(tmp_path / "f.npz"), 0, should_assume_unseen=True)
-    assert scorer.score_unseen_faces(dataset).is_scored.all()
+        StoredModel(str(tmp_path / "f.npz"), 0, should_assume_unseen=False)
+    scorer = StoredModel(str(tmp_path / "f.npz"), 0, should_assume_unseen=True)
+    assert len(evaluate_model(scorer, dataset).dataset) == len(dataset)
 
 
 def test_network_without_record_is_scored_only_on_the_default_test_split(dataset):
     path = str(EXPRESSION_MODEL_PATH)
-    held_out = HeldOutScorer(path, 0, should_assume_unseen=False).score_unseen_faces(dataset)
-    assert list(held_out.is_scored) == [sample.split == "test" for sample in dataset.samples]
+    held_out = evaluate_model(StoredModel(path, 0, should_assume_unseen=False), dataset)
+    assert held_out.dataset.samples == dataset.select_split("test").samples
+    assert {item.reason for item in held_out.dataset.skipped} == {"outside the test split"}
     with pytest.raises(LabError, match="does not record"):
-        HeldOutScorer(path, 1, should_assume_unseen=False)
+        StoredModel(path, 1, should_assume_unseen=False)
 
 
 def test_cross_validation_on_random_labels_stays_near_chance(dataset):
-    scores = score_out_of_fold("forest", dataset, assign_folds(dataset, None, 3, 0), TASK, CONFIG)
-    assert not np.isnan(scores).any()
-    assert compute_recall(dataset, scores) < 0.45
+    predictions = cross_validate_forest(dataset, None, 3)
+    assert predictions.dataset.samples == dataset.samples
+    assert predictions.compute_recall() < 0.45
 
 
 def test_cross_validation_by_column_that_divides_every_subject_raises_error(dataset):
     with pytest.raises(DatasetError, match="every subject also has a test row"):
-        score_out_of_fold("forest", dataset, assign_folds(dataset, "task", None, 0), TASK, CONFIG)
+        cross_validate_forest(dataset, "task", None)
 
 
 @settings(max_examples=25)

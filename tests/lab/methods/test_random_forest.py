@@ -7,7 +7,8 @@ import pytest
 
 from makeaface_lab.datasets.dataset import Dataset
 from makeaface_lab.datasets.sample import compute_vote_fractions
-from makeaface_lab.evaluation.tasks import TASKS, evaluate_scorer
+from makeaface_lab.evaluation.method import evaluate_scorer
+from makeaface_lab.evaluation.out_of_bag import evaluate_out_of_bag
 from makeaface_lab.methods.config import ForestConfig
 from makeaface_lab.methods.feature_importance import build_one_vs_one_contrasts, compute_gain_map
 from makeaface_lab.methods.random_forest import (
@@ -15,6 +16,7 @@ from makeaface_lab.methods.random_forest import (
     fit_forest,
     sample_bootstrap,
 )
+from makeaface_lab.methods.tasks import TASKS
 from makeaface_models import landmarks
 from makeaface_models.errors import ModelError
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
@@ -93,7 +95,7 @@ def test_sample_bootstrap_selects_entire_subjects_and_balances_classes():
 
 
 def test_fit_forest_with_landmark_signal_learns_from_distances_and_angles(fitted):
-    assert fitted.evaluate_out_of_bag(make_dataset()).compute_recall() > 0.9
+    assert evaluate_out_of_bag(fitted, make_dataset()).compute_recall() > 0.9
     assert {DISTANCE, ANGLE} <= set(fitted.forest.nodes["template"])
 
 
@@ -109,7 +111,7 @@ def test_fit_forest_with_only_texture_signal_learns_from_gradients():
     dataset = replace(dataset, faces=faces)
     fitted = fit_forest(dataset, task, SMALL_CONFIG)
     assert set(fitted.forest.nodes["template"][fitted.forest.roots]) == {GRADIENT}
-    assert fitted.evaluate_out_of_bag(dataset).compute_recall() > 0.95
+    assert evaluate_out_of_bag(fitted, dataset).compute_recall() > 0.95
 
 
 def test_out_of_bag_evaluation_with_random_labels_stays_near_chance():
@@ -126,7 +128,7 @@ def test_out_of_bag_evaluation_with_random_labels_stays_near_chance():
     assert GRADIENT in fitted.forest.nodes["template"]
     in_sample = evaluate_scorer(ForestScorer(fitted.forest), TASKS["four"], dataset)
     assert in_sample.compute_recall() > 0.9
-    assert fitted.evaluate_out_of_bag(dataset).compute_recall() < 0.45
+    assert evaluate_out_of_bag(fitted, dataset).compute_recall() < 0.45
     new_faces = make_dataset(2, seed=5)
     numpy_leaves = [fitted.forest.find_leaves(face) for face in new_faces.faces]
     assert np.mean(numpy_leaves == find_dataset_leaves(fitted.forest, new_faces)) > 0.995
@@ -134,7 +136,7 @@ def test_out_of_bag_evaluation_with_random_labels_stays_near_chance():
 
 def test_fit_forest_for_quality_learns_several_expressions():
     dataset = make_dataset(repeat_count=5, has_quality=True)
-    result = fit_forest(dataset, TASKS["quality"], SMALL_CONFIG).evaluate_out_of_bag(dataset)
+    result = evaluate_out_of_bag(fit_forest(dataset, TASKS["quality"], SMALL_CONFIG), dataset)
     assert min(map(result.compute_correlation, DEFAULT_EXPRESSIONS[1:])) > 0.8
 
 

@@ -4,10 +4,11 @@ import cv2
 import pytest
 import torch
 
-from makeaface_lab.evaluation.tasks import TASKS, evaluate_scorer
+from makeaface_lab.evaluation.method import evaluate_scorer
 from makeaface_lab.methods.config import TORCH_METHODS, MethodConfig
 from makeaface_lab.methods.landmark_networks import compute_relative_points
 from makeaface_lab.methods.registry import load_lab_scorer
+from makeaface_lab.methods.tasks import TASKS
 from makeaface_lab.methods.torch_scorer import train_torch_scorer
 from makeaface_lab.methods.training_record import (
     create_training_record,

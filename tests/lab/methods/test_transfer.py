@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from makeaface_lab.evaluation.mirroring import mirror_face
-from makeaface_lab.evaluation.tasks import TASKS
+from makeaface_lab.methods.tasks import TASKS
 from makeaface_lab.methods.transfer import FloatScorer, build_targets
 from makeaface_lab.training.pretrained import load_pretrained_network
 from makeaface_models.expressions import Expression

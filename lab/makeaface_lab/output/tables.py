@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from tabulate import tabulate
 
 from makeaface_lab.datasets.sample import Sample
-from makeaface_lab.evaluation.tasks import EvaluationResult
+from makeaface_lab.evaluation.predictions import Predictions
 from makeaface_lab.metrics import Estimate
 from makeaface_models.expressions import Expression
 
@@ -30,7 +31,7 @@ def format_estimate(fraction: Estimate, sign: str = "") -> str:
     return f"{fraction.value:{sign}.1%} ({interval})"
 
 
-def format_result(result: EvaluationResult, expression: Expression | None = None) -> str:
+def format_result(result: Predictions, expression: Expression | None = None) -> str:
     """Format the task's metrics for `expression`, or their mean if it is None."""
     if result.task.is_regression:
         mse = format_decimal(result.compute_mse(expression))
@@ -42,12 +43,12 @@ def count_subjects(samples: Iterable[Sample]) -> int:
     return len({sample.group_key for sample in samples if sample.subject})
 
 
-def format_subject_count(result: EvaluationResult) -> str:
+def format_subject_count(result: Predictions) -> str:
     count = count_subjects(result.dataset.samples)
     return f"{count:,} subject{'s' * (count > 1)}" if count else "subjects not known"
 
 
-def print_results(title: str, results: Mapping[str, EvaluationResult]) -> None:
+def print_results(title: str, results: Mapping[str, Predictions]) -> None:
     """Print a column for each result of one task, and a row for each expression."""
     first = next(iter(results.values()))
     rows = [
@@ -57,3 +58,9 @@ def print_results(title: str, results: Mapping[str, EvaluationResult]) -> None:
     metric_name = "Error / correlation" if first.task.is_regression else "Recall"
     size = f"{len(first.dataset):,} faces, {format_subject_count(first)}"
     print_table(f"{title} ({size})", [metric_name, *results], rows)
+
+
+def print_install_instructions(model_path: Path) -> None:
+    print(
+        f'\nCopy it beside config.toml on the kiosk, and set:\n\n    scorer = "{model_path.name}"'
+    )

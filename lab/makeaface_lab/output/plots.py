@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from makeaface_lab.annotation.frame_filtering import Purity
-from makeaface_lab.evaluation.tasks import EvaluationResult
+from makeaface_lab.evaluation.predictions import Predictions
 from makeaface_lab.metrics import Labels
 from makeaface_models import landmarks
 from makeaface_models.expressions import Expression
@@ -58,7 +58,7 @@ class TaskComparison:
     """The results of several methods on one task, keyed by method name."""
 
     title: str
-    results: Mapping[str, EvaluationResult]
+    results: Mapping[str, Predictions]
     published_accuracies: Mapping[str, float | None]
 
 

@@ -1,34 +1,26 @@
 """Score a data set with an existing model, never on faces that the model was trained on."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from makeaface_lab.datasets.dataset import Dataset
 from makeaface_lab.datasets.splits import DEFAULT_SEED
-from makeaface_lab.errors import LabError
-from makeaface_lab.evaluation.tasks import score_dataset
+from makeaface_lab.errors import DatasetError, LabError
+from makeaface_lab.evaluation.method import Method, score_dataset
+from makeaface_lab.evaluation.predictions import Predictions
 from makeaface_lab.methods.config import BUILT_IN_SCORERS
 from makeaface_lab.methods.registry import load_lab_scorer
+from makeaface_lab.methods.tasks import LearningTask
 from makeaface_lab.methods.training_record import TrainingRecord, read_training_record
-from makeaface_lab.metrics import Mask, ScoreMatrix
+from makeaface_lab.metrics import Mask
+from makeaface_models.expressions import Expression
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.scorers.forest import ForestScorer
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOutScores:
-    scores: ScoreMatrix  # NaN in the rows that the model may not be tested on.
-    is_out_of_bag: bool = False  # Whether some rows were scored by only a subset of the trees.
-    cpu_milliseconds: float = float("nan")  # Per face.
-
-    @property
-    def is_scored(self) -> Mask:
-        return np.asarray(~np.isnan(self.scores).all(1))
-
-
-class HeldOutScorer:
+class StoredModel(Method):
     """A built-in scorer or a model file, together with what is known of its training data.
 
     If `should_assume_unseen`, only identical files count as training data.
@@ -45,20 +37,30 @@ class HeldOutScorer:
         # Without a record, a network can be placed only by the default split, on which it trained.
         if self._record is None and (isinstance(self.scorer, ForestScorer) or seed != DEFAULT_SEED):
             raise self._create_missing_record_error()
+        if self._record is None:
+            self.skip_reason = "outside the test split"
 
     @property
     def has_record(self) -> bool:
         return self._record is not None
 
-    def score_unseen_faces(self, dataset: Dataset) -> HeldOutScores:
+    def create_task(self, requested: Sequence[Expression] | None) -> LearningTask:
+        """Predict among `requested`, or else among all the expressions that the model learned."""
+        learned = self.scorer.expressions
+        if unknown := [expression for expression in requested or () if expression not in learned]:
+            raise DatasetError(f"{self.name} was not trained on {', '.join(unknown)}")
+        return LearningTask(tuple(item for item in learned if not requested or item in requested))
+
+    def predict_faces(
+        self, train_set: Dataset, test_set: Dataset, task: LearningTask
+    ) -> Predictions:
         """Score the unseen subjects; a forest also scores its own, with the out-of-bag trees."""
         if self._record is None:
-            if any(sample.split_source == "manifest" for sample in dataset.samples):
+            if any(sample.split_source == "manifest" for sample in test_set.samples):
                 raise self._create_missing_record_error()
-            is_test = np.array([sample.split == "test" for sample in dataset.samples], bool)
-            return self._score_rows(dataset, is_test)
+            return self._score_rows(test_set, test_set.get_split_mask("test"), task)
         matches = self._record.match_groups(
-            dataset, should_match_subjects=not self._should_assume_unseen
+            test_set, should_match_subjects=not self._should_assume_unseen
         )
         if matches and isinstance(self.scorer, ForestScorer):
             from makeaface_lab.methods.random_forest import score_out_of_bag  # Imports numba.
@@ -68,14 +70,14 @@ class HeldOutScorer:
                 key: np.any([group.get_in_bag_mask(tree_count) for group in groups], 0)
                 for key, groups in matches.items()
             }
-            scores = score_out_of_bag(self.scorer.forest, in_bag_masks, dataset)
-            return HeldOutScores(scores, is_out_of_bag=True)
-        return self._score_rows(dataset, ~np.isin(dataset.group_keys, list(matches)))
+            scores = score_out_of_bag(self.scorer.forest, in_bag_masks, test_set)
+            return Predictions(task, test_set, scores, is_out_of_bag=True)
+        return self._score_rows(test_set, ~np.isin(test_set.group_keys, list(matches)), task)
 
-    def _score_rows(self, dataset: Dataset, mask: Mask) -> HeldOutScores:
+    def _score_rows(self, dataset: Dataset, mask: Mask, task: LearningTask) -> Predictions:
         scores = np.full_like(dataset.votes, np.nan)
         scores[mask], cpu_milliseconds = score_dataset(self.scorer, dataset.select_rows(mask))
-        return HeldOutScores(scores, cpu_milliseconds=cpu_milliseconds)
+        return Predictions(task, dataset, scores, cpu_milliseconds)
 
     def _create_missing_record_error(self) -> LabError:
         return LabError(

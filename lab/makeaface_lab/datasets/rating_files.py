@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from makeaface_lab.annotation.ratings import UNDECIDED, Rating, RatingsByRater
 from makeaface_lab.console import format_counts, print_notice
 from makeaface_lab.datasets.columns import FILE_ALIASES
 from makeaface_lab.datasets.csv_io import CsvRow, read_csv, report_unused_columns, write_csv
+from makeaface_lab.datasets.ratings import UNDECIDED, Rating, RatingsByRater
 from makeaface_lab.errors import DatasetError
 
 CONFUSION_PLOT_FILE_NAME = "confusion.svg"

@@ -8,10 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 from makeaface.files import SHARED_FILE_MODE, write_atomically
-from makeaface_lab.commands.tables import format_decimal, format_percent, print_table
 from makeaface_lab.console import format_counts
 from makeaface_lab.datasets.csv_io import escape_formula, write_csv
-from makeaface_lab.evaluation.predictions import JsonObject
+from makeaface_lab.evaluation.summary import JsonObject
+from makeaface_lab.output.tables import format_decimal, format_percent, print_table
 
 
 def print_report(report: JsonObject, output_format: str) -> None:
