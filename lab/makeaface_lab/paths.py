@@ -1,4 +1,4 @@
-"""Locations of the public data sets and of the training cache."""
+"""The lab's directories: the public data sets, the training cache, and those that hold faces."""
 
 import os
 from pathlib import Path
@@ -17,3 +17,9 @@ def get_work_path(name: str) -> Path:
     work_directory = Path(os.environ.get("MAKEAFACE_WORK", "build/models"))
     work_directory.mkdir(parents=True, exist_ok=True)
     return work_directory / name
+
+
+def create_private_directory(path: Path) -> Path:
+    """Create `path` with mode 0700, unless it exists, because it will hold images of children."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path

@@ -16,8 +16,9 @@ from makeaface_lab.console import print_notice, track_progress
 from makeaface_lab.datasets.csv_io import write_csv
 from makeaface_lab.datasets.manifest import CLIP_MANIFEST_HEADER, MANIFEST_FILE_NAME
 from makeaface_lab.metrics import ScoreMatrix
+from makeaface_lab.paths import create_private_directory
 from makeaface_lab.recording.timeline import Recording, Span
-from makeaface_lab.recording.video_writer import VideoWriter, create_private_directory
+from makeaface_lab.recording.video_writer import VideoWriter
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.pipeline import FacePipeline
 

@@ -21,8 +21,8 @@ from makeaface_lab.datasets.rating_files import read_ratings
 from makeaface_lab.datasets.ratings import get_majority_label, group_ratings_by_file
 from makeaface_lab.errors import DatasetError
 from makeaface_lab.metrics import UNCLEAR_LABEL, Mask
+from makeaface_lab.paths import create_private_directory
 from makeaface_lab.recording.timeline import Recording, Span
-from makeaface_lab.recording.video_writer import create_private_directory
 from makeaface_models.expressions import Expression
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.types import MAX_SCORE, Face, FrameResult

@@ -1,6 +1,5 @@
 """The rater's window: an image or a looping clip, and the responses to choose from."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 from pathlib import Path
@@ -13,6 +12,7 @@ from makeaface.ui.canvas import Box, Canvas
 from makeaface_firmware.display import Display
 from makeaface_firmware.errors import VideoReadError
 from makeaface_firmware.video_reader import VideoReader
+from makeaface_lab.console import print_notice
 from makeaface_lab.datasets.ratings import UNDECIDED, Rating
 from makeaface_lab.recording.video_writer import draw_fitted_image
 from makeaface_models.errors import ImageReadError
@@ -56,7 +56,7 @@ def collect_ratings(
                     display, _stream_frames(path), progress, should_rate_quality
                 )
             except (ImageReadError, VideoReadError) as error:
-                print(f"Left out: {error}", file=sys.stderr)
+                print_notice(f"Left out: {error}")
                 continue
             if not rating:
                 return

@@ -25,7 +25,6 @@ from makeaface_lab.methods.training_record import create_training_record, write_
 from makeaface_lab.output.paths import validate_model_path
 from makeaface_lab.output.tables import format_estimate, print_install_instructions, print_results
 
-_MIN_SUBJECTS_FOR_INTERVAL = 3
 _NO_GAIN_ADVICE = "The adapted model is no better on these subjects: keep the shipped one."
 
 
@@ -82,13 +81,11 @@ def _describe_gain(before: Predictions, after: Predictions) -> str:
         is_better = after.compute_mse() < before.compute_mse()
         return "The error is lower." if is_better else _NO_GAIN_ADVICE
     gain = after.estimate_recall(reference=before)
-    if len(set(after.dataset.group_keys)) < _MIN_SUBJECTS_FOR_INTERVAL:
-        text = f"{gain.value:+.1%}, on too few subjects for an interval"
-        is_significant = False
-    else:
+    if after.has_interval:
         text = f"{format_estimate(gain, '+')}, with its 95% interval"
-        is_significant = gain.low > 0
-    if is_significant:
+    else:
+        text = f"{gain.value:+.1%}, on too few subjects for an interval"
+    if after.has_interval and gain.low > 0:
         return f"Change in mean recall: {text}."
     advice = "That could be chance." if gain.value > 0 else _NO_GAIN_ADVICE
     return f"Change in mean recall: {text}. {advice}"

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from makeaface_lab.commands.arguments import DATA_HELP, add_seed_option
 from makeaface_lab.datasets.discovery import load_samples
-from makeaface_lab.datasets.sample import Sample, get_majority_expression
-from makeaface_lab.output.tables import count_subjects, print_table
+from makeaface_lab.datasets.sample import Sample, count_subjects, get_majority_expression
+from makeaface_lab.output.tables import print_table
 from makeaface_models.expressions import EXPRESSIONS
 
 _UNCLEAR = "blend or unclear"

@@ -17,6 +17,7 @@ from contextlib import ExitStack, closing, suppress
 
 from makeaface.commands.arguments import parse_positive_int
 from makeaface_lab.commands.arguments import SCORER_HELP
+from makeaface_lab.console import print_notice
 from makeaface_lab.live.screen_tracker import ScreenTracker
 from makeaface_lab.live.session import FrameTiming, LiveSession
 from makeaface_lab.live.sources import ScreenRegion, open_frame_source
@@ -88,6 +89,4 @@ def _start_server(stack: ExitStack, content_name: str, endpoint: str | None) -> 
 def _print_timings(timings: Sequence[FrameTiming]) -> None:
     latency_ms = 1000 * statistics.median(timing.latency_seconds for timing in timings)
     cpu_ms = 1000 * statistics.median(timing.cpu_seconds for timing in timings)
-    print(
-        f"Median time a frame: {latency_ms:.1f} ms ({cpu_ms:.1f} ms of CPU time)", file=sys.stderr
-    )
+    print_notice(f"Median time a frame: {latency_ms:.1f} ms ({cpu_ms:.1f} ms of CPU time)")

@@ -35,12 +35,12 @@ from makeaface_firmware.playback import VideoFileCamera
 from makeaface_firmware.speaker import NullSpeaker
 from makeaface_lab.commands.arguments import parse_expression_list, parse_identifier
 from makeaface_lab.errors import LabError
+from makeaface_lab.paths import create_private_directory
 from makeaface_lab.recording.recording_devices import RecordingCamera, RecordingIndicatorDisplay
 from makeaface_lab.recording.round_session import RoundSession
 from makeaface_lab.recording.stimuli import load_stimuli
 from makeaface_lab.recording.stimulus_session import StimulusSession
 from makeaface_lab.recording.timeline import Recording
-from makeaface_lab.recording.video_writer import create_private_directory
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 
 _SYNTHETIC_CAMERA_NAME = "stand-in"

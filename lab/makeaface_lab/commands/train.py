@@ -22,6 +22,7 @@ from makeaface_lab.commands.arguments import (
     add_forest_options,
     add_network_options,
     add_task_options,
+    get_forest_config,
     get_load_options,
     get_method_config,
 )
@@ -34,9 +35,12 @@ from makeaface_lab.methods.config import TORCH_METHODS
 from makeaface_lab.methods.random_forest import fit_forest
 from makeaface_lab.methods.tasks import create_task
 from makeaface_lab.methods.training_record import create_training_record, write_model
-from makeaface_lab.metrics import compute_confusion_matrix
 from makeaface_lab.output.paths import validate_model_path
-from makeaface_lab.output.tables import print_install_instructions, print_results, print_table
+from makeaface_lab.output.tables import (
+    print_confusion_matrix,
+    print_install_instructions,
+    print_results,
+)
 from makeaface_models.expressions import EXPRESSIONS
 
 _QUALITY_TOLERANCE = 1e-4  # Qualities are float32 means.
@@ -87,7 +91,7 @@ def _train_forest(dataset: Dataset, arguments: argparse.Namespace) -> None:
     task = create_task([train_set], arguments.expressions, arguments.is_regression)
     start_seconds = time.monotonic()
     start_cpu_seconds = time.process_time()
-    fitted = fit_forest(train_set, task, get_method_config(arguments).forest, arguments.seed)
+    fitted = fit_forest(train_set, task, get_forest_config(arguments), arguments.seed)
     seconds = time.monotonic() - start_seconds
     cpu_seconds = time.process_time() - start_cpu_seconds
     _print_evaluation("Out of bag", evaluate_out_of_bag(fitted, train_set))
@@ -129,10 +133,5 @@ def _train_network(dataset: Dataset, arguments: argparse.Namespace) -> None:
 
 def _print_evaluation(title: str, result: Predictions) -> None:
     print_results(title, {"": result})
-    task = result.task
-    if not task.is_regression:
-        counts = compute_confusion_matrix(result.dataset.labels, result.predicted_labels)
-        rows = [
-            [label, *counts[label.class_index, task.class_indices]] for label in task.expressions
-        ]
-        print_table("Confusion matrix", ["Label \\ predicted", *task.expressions], rows)
+    if not result.task.is_regression:
+        print_confusion_matrix(result.task.expressions, result.compute_confusion())

@@ -1,7 +1,7 @@
 """One labeled image or clip, independent of the layout of its data set."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -99,3 +99,7 @@ def compute_vote_fractions(labels: Sequence[Expression]) -> ScoreMatrix:
     """Return each expression's fraction of `labels`, with shape (7,); zeros if there are none."""
     fractions = [labels.count(expression) / (len(labels) or 1) for expression in EXPRESSIONS]
     return np.array(fractions, np.float32)
+
+
+def count_subjects(samples: Iterable[Sample]) -> int:
+    return len({sample.group_key for sample in samples if sample.subject})

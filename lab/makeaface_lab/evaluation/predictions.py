@@ -16,12 +16,15 @@ from makeaface_lab.metrics import (
     Labels,
     Mask,
     ScoreMatrix,
+    compute_confusion_matrix,
     compute_correlation,
     compute_mean_recall,
     estimate_by_bootstrap,
     predict_labels,
 )
 from makeaface_models.expressions import EXPRESSIONS, Expression
+
+_MIN_GROUPS_FOR_INTERVAL = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,17 @@ class Predictions:
     @property
     def predicted_labels(self) -> Labels:
         return predict_labels(self.scores, self.task.class_indices)
+
+    @property
+    def has_interval(self) -> bool:
+        """Whether there are enough subjects for the interval of `estimate_recall`."""
+        return len(set(self.dataset.group_keys)) >= _MIN_GROUPS_FOR_INTERVAL
+
+    def compute_confusion(self) -> Labels:
+        """Return counts with labels in rows and predictions in columns, for the task's classes."""
+        indices = self.task.class_indices
+        counts = compute_confusion_matrix(self.dataset.labels, self.predicted_labels)
+        return counts[np.ix_(indices, indices)]
 
     def _get_class_indices(self, expression: Expression | None) -> list[int]:
         return [expression.class_index] if expression else self.task.class_indices

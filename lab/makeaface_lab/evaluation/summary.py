@@ -10,14 +10,18 @@ from typing import Any
 import numpy as np
 
 from makeaface_lab.datasets.dataset import count_skip_reasons
-from makeaface_lab.datasets.sample import Sample, get_column_values, get_majority_expression
+from makeaface_lab.datasets.sample import (
+    Sample,
+    count_subjects,
+    get_column_values,
+    get_majority_expression,
+)
 from makeaface_lab.evaluation.predictions import Predictions
 from makeaface_lab.methods.tasks import LearningTask
-from makeaface_lab.metrics import Estimate, compute_confusion_matrix
+from makeaface_lab.metrics import Estimate
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
 JsonObject = dict[str, Any]
-_MIN_GROUPS_FOR_INTERVAL = 3
 
 
 def summarize_predictions(
@@ -58,11 +62,8 @@ def _summarize_metrics(predictions: Predictions) -> JsonObject:
     expressions = predictions.task.expressions
     labeled = predictions.select_task(LearningTask(expressions))
     rated = predictions.select_task(LearningTask(expressions, is_regression=True))
-    indices = labeled.task.class_indices
-    confusion = compute_confusion_matrix(labeled.dataset.labels, labeled.predicted_labels)
-    confusion = confusion[np.ix_(indices, indices)]
-    has_interval = len(set(labeled.dataset.group_keys)) >= _MIN_GROUPS_FOR_INTERVAL
-    recall = labeled.estimate_recall() if has_interval else Estimate(*[math.nan] * 3)
+    confusion = labeled.compute_confusion()
+    recall = labeled.estimate_recall() if labeled.has_interval else Estimate(*[math.nan] * 3)
     by_expression = {
         str(expression): {
             "files": int(confusion[index].sum()),
@@ -77,8 +78,7 @@ def _summarize_metrics(predictions: Predictions) -> JsonObject:
     }
     return {
         "files": len(labeled.dataset),
-        "subjects": len({sample.group_key for sample in labeled.dataset.samples if sample.subject})
-        or None,
+        "subjects": count_subjects(labeled.dataset.samples) or None,
         "accuracy": _compute_ratio(confusion.trace(), confusion.sum()),
         "mean_recall": _to_json_number(labeled.compute_recall()),
         "mean_recall_low": _to_json_number(recall.low),

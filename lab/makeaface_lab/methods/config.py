@@ -12,14 +12,10 @@ BUILT_IN_SCORERS = ("network", "movement", "single-rule")
 
 @dataclass(frozen=True)
 class ForestConfig:
-    """The defaults are JEMImE's. Candidate and threshold counts are per node."""
+    """The defaults are JEMImE's."""
 
     tree_count: int = 500
     max_depth: int = 16
-    distance_candidate_count: int = 20
-    angle_candidate_count: int = 20
-    gradient_candidate_count: int = 80
-    threshold_count: int = 25
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from makeaface_lab.console import track_progress
 from makeaface_lab.datasets.dataset import Dataset
 from makeaface_lab.methods.config import ForestConfig
 from makeaface_lab.methods.tasks import LearningTask
-from makeaface_lab.methods.tree_kernels import find_leaves, fit_tree
+from makeaface_lab.methods.tree_kernels import StackedInputs, find_leaves, fit_tree
 from makeaface_lab.metrics import Labels, Mask, ScoreMatrix
 from makeaface_models.landmarks import INNER_FEATURES, INNER_LIPS, LANDMARK_COUNT
 from makeaface_models.preprocessing import CROP_SIZE
@@ -26,13 +26,15 @@ from makeaface_models.scorers.forest_features import (
     prepare_feature_inputs,
 )
 from makeaface_models.tracking.landmark_network import MeanShape
+from makeaface_models.types import MAX_SCORE
 
 _INNER_MOUTH_CORNERS = (INNER_LIPS.start, INNER_LIPS.start + 4)
 # The paper's 49 points: all but the jaw and the inner mouth corners.
 _LANDMARK_INDICES = np.setdiff1d(np.arange(LANDMARK_COUNT)[INNER_FEATURES], _INNER_MOUTH_CORNERS)
+# JEMImE's setting: the feature candidates at each node, and the thresholds of each candidate.
+_CANDIDATE_TEMPLATES = np.repeat([DISTANCE, ANGLE, GRADIENT], [20, 20, 80])
+_THRESHOLD_COUNT = 25
 _SHARPNESS_CANDIDATES = np.arange(1, 6.1, 0.25)
-# The fields of FeatureInputs, stacked over faces.
-_StackedInputs = tuple[NDArray[np.complex64], NDArray[np.float32], NDArray[np.uint16]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ def _average_out_of_bag(
     return sums / np.maximum(tree_counts, 1)[:, None], tree_counts > 0
 
 
-def _stack_feature_inputs(dataset: Dataset) -> _StackedInputs:
+def _stack_feature_inputs(dataset: Dataset) -> StackedInputs:
     points = np.empty((len(dataset), LANDMARK_COUNT), np.complex64)
     eye_spans = np.empty(len(dataset), np.float32)
     integral_shape = (CROP_SIZE + 1, CROP_SIZE + 1, ORIENTATION_COUNT + 1)
@@ -76,9 +78,7 @@ def _stack_feature_inputs(dataset: Dataset) -> _StackedInputs:
 
 def find_dataset_leaves(forest: Forest, dataset: Dataset) -> NDArray[np.int32]:
     """Return leaf node indices with shape (faces, trees)."""
-    inputs = _stack_feature_inputs(dataset)
-    leaves: NDArray[np.int32] = find_leaves(inputs, forest.nodes, forest.roots)
-    return leaves
+    return find_leaves(_stack_feature_inputs(dataset), forest.nodes, forest.roots)
 
 
 def sample_bootstrap(
@@ -107,14 +107,6 @@ def fit_forest(
     rng = np.random.default_rng(seed)
     labels = None if task.is_regression else dataset.labels
     bootstraps = [sample_bootstrap(subject_indices, labels, rng) for _ in range(config.tree_count)]
-    templates = np.repeat(
-        [DISTANCE, ANGLE, GRADIENT],
-        (
-            config.distance_candidate_count,
-            config.angle_candidate_count,
-            config.gradient_candidate_count,
-        ),
-    )
     triangles = _LANDMARK_INDICES[Delaunay(MeanShape().crop_points[_LANDMARK_INDICES]).simplices]
 
     def fit_tree_at(tree_index: int) -> tuple[NDArray[np.void], NDArray[np.float32]]:
@@ -124,10 +116,10 @@ def fit_forest(
             rows,
             targets,
             task.is_regression,
-            templates,
+            _CANDIDATE_TEMPLATES,
             _LANDMARK_INDICES,
             triangles,
-            config.threshold_count,
+            _THRESHOLD_COUNT,
             config.max_depth,
             (seed * config.tree_count + tree_index) % 2**32,
         )
@@ -168,7 +160,7 @@ def _calibrate_sharpness(
     weights = has_trees / np.bincount(dataset.labels)[dataset.labels]
 
     def compute_loss(forest: Forest) -> float:
-        errors = forest.compute_scores(mean_values) / 10 - dataset.votes
+        errors = forest.compute_scores(mean_values) / MAX_SCORE - dataset.votes
         return float(weights @ (errors**2).sum(1))
 
     candidates = [replace(fitted.forest, sharpness=float(value)) for value in _SHARPNESS_CANDIDATES]

@@ -12,6 +12,7 @@ from makeaface_lab.metrics import (
     ScoreMatrix,
 )
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, EXPRESSIONS, Expression
+from makeaface_models.types import MAX_SCORE
 
 _MIN_FACES_PER_CLASS = 5
 # Relative to the largest class. Downsampling to a rarer class leaves a tree too few faces.
@@ -41,7 +42,7 @@ class LearningTask:
     def get_targets(self, dataset: Dataset) -> ScoreMatrix:
         """Return targets from 0 to 1, with shape (faces, len(expressions))."""
         if self.is_regression:
-            return dataset.quality[:, self.class_indices] / np.float32(10)
+            return dataset.quality[:, self.class_indices] / np.float32(MAX_SCORE)
         return np.equal.outer(dataset.labels, self.class_indices).astype(np.float32)
 
     def validate_labels(self, dataset: Dataset) -> None:

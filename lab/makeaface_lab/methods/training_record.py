@@ -100,9 +100,8 @@ def _append_record(model_path: Path, record: TrainingRecord) -> None:
     with zipfile.ZipFile(model_path, "a") as archive:
         # PyTorch requires every member of a `.pt` file to be in the same directory.
         directory = PurePosixPath(next(iter(archive.namelist()), "")).parent
-        member = zipfile.ZipInfo(
-            str(directory / _MEMBER_NAME)
-        )  # Undated, so files are reproducible.
+        # The member is undated, so that the file is reproducible.
+        member = zipfile.ZipInfo(str(directory / _MEMBER_NAME))
         archive.writestr(member, json.dumps(asdict(record)), zipfile.ZIP_DEFLATED)
 
 

@@ -1,5 +1,6 @@
 """The forests' numba kernels: fit one tree, and traverse trees for many faces.
 
+A node's fields are those of the .npz format, described at NODE_DTYPE in forest_features.py.
 numba's cache tracks only this file: delete __pycache__ after changing forest_features.py.
 """
 
@@ -8,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from makeaface_models.scorers import forest_features
 from makeaface_models.scorers.forest_features import (
@@ -17,8 +19,13 @@ from makeaface_models.scorers.forest_features import (
     LEAF,
     NODE_DTYPE,
     ORIENTATION_COUNT,
+    Nodes,
 )
+from makeaface_models.types import FloatArray
 
+# The fields of FeatureInputs, stacked over faces.
+StackedInputs = tuple[NDArray[np.complex64], NDArray[np.float32], NDArray[np.uint16]]
+_Indices = NDArray[np.int64]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _MIN_REGRESSION_SPLIT_SIZE = 6  # Breiman does not split regression nodes of five rows.
 _WINDOW_SIZE_RANGE = (0.1, 0.6)  # In eye spans. A guess: the paper gives no range.
@@ -36,7 +43,11 @@ _compute_gradient = _compile_kernel(forest_features.compute_gradient_feature, fo
 
 @_compile_kernel
 def _compute_features(
-    nodes: Any, points: Any, eye_span: Any, integral_images: Any, output: Any
+    nodes: Nodes,
+    points: NDArray[np.complex64],
+    eye_span: np.float32,
+    integral_images: NDArray[np.uint16],
+    output: FloatArray,
 ) -> None:
     for index in range(len(nodes)):
         node = nodes[index]
@@ -54,7 +65,7 @@ def _sample_index(count: int) -> int:
 
 
 @_compile_kernel
-def _sample_candidates(candidates: Any, landmarks: Any, triangles: Any) -> None:
+def _sample_candidates(candidates: Nodes, landmarks: _Indices, triangles: _Indices) -> None:
     """Give each candidate new random parameters for its template, in place."""
     for node in candidates:
         if node["template"] == GRADIENT:
@@ -76,7 +87,12 @@ def _sample_candidates(candidates: Any, landmarks: Any, triangles: Any) -> None:
 
 @_compile_kernel
 def _find_best_split(
-    features: Any, labels: Any, weights: Any, class_count: int, threshold_count: int, x_log_x: Any
+    features: FloatArray,
+    labels: _Indices,
+    weights: FloatArray,
+    class_count: int,
+    threshold_count: int,
+    x_log_x: NDArray[np.number],
 ) -> tuple[int, float]:
     """Return the candidate index and threshold with the highest gain, or index -1.
 
@@ -135,17 +151,17 @@ def _find_best_split(
 
 @_compile_kernel
 def fit_tree(
-    inputs: Any,
-    rows: Any,
-    targets: Any,
+    inputs: StackedInputs,
+    rows: _Indices,
+    targets: FloatArray,
     is_regression: bool,
-    templates: Any,
-    landmarks: Any,
-    triangles: Any,
+    templates: _Indices,
+    landmarks: _Indices,
+    triangles: _Indices,
     threshold_count: int,
     max_depth: int,
     seed: int,
-) -> tuple[Any, Any]:
+) -> tuple[Nodes, FloatArray]:
     """Return the nodes, and each leaf's mean of `targets` (one-hot labels, or qualities)."""
     np.random.seed(seed)
     points, eye_spans, integral_images = inputs
@@ -205,7 +221,7 @@ def fit_tree(
 
 
 @_compile_kernel
-def find_leaves(inputs: Any, nodes: Any, roots: Any) -> Any:
+def find_leaves(inputs: StackedInputs, nodes: Nodes, roots: _Indices) -> NDArray[np.int32]:
     """Return leaf indices with shape (faces, trees): a batched `Forest.find_leaves`."""
     points, eye_spans, integral_images = inputs
     leaves = np.empty((len(points), len(roots)), np.int32)
@@ -225,7 +241,7 @@ def find_leaves(inputs: Any, nodes: Any, roots: Any) -> Any:
 
 
 @_compile_kernel
-def propagate_counts(nodes: Any, counts: Any) -> None:
+def propagate_counts(nodes: Nodes, counts: _Indices) -> None:
     """Set each split node's row of `counts` to the sum of its children's, in place."""
     for node_index in range(len(nodes) - 1, -1, -1):
         if nodes[node_index]["template"] != LEAF:

@@ -7,11 +7,18 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from makeaface.files import SHARED_FILE_MODE, write_atomically
 from makeaface_lab.console import format_counts
 from makeaface_lab.datasets.csv_io import escape_formula, write_csv
 from makeaface_lab.evaluation.summary import JsonObject
-from makeaface_lab.output.tables import format_decimal, format_percent, print_table
+from makeaface_lab.output.tables import (
+    format_decimal,
+    format_percent,
+    print_confusion_matrix,
+    print_table,
+)
 
 
 def print_report(report: JsonObject, output_format: str) -> None:
@@ -83,11 +90,6 @@ def _print_tables(report: JsonObject) -> None:
             if values["files"]
         ],
     )
-    matrix = zip(names, metrics["confusion_matrix"], strict=True)
-    print_table(
-        "Confusion matrix",
-        ["Label \\ predicted", *names],
-        [[name, *counts] for name, counts in matrix if any(counts)],
-    )
+    print_confusion_matrix(names, np.array(metrics["confusion_matrix"]))
     if report["left_out"]:
         print(f"\nFiles left out of these metrics: {format_counts(Counter(report['left_out']))}")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from makeaface_lab.datasets.sample import Sample
+from makeaface_lab.datasets.sample import count_subjects
 from makeaface_lab.evaluation.predictions import Predictions
-from makeaface_lab.metrics import Estimate
+from makeaface_lab.metrics import Estimate, Labels
 from makeaface_models.expressions import Expression
 
 
@@ -39,10 +39,6 @@ def format_result(result: Predictions, expression: Expression | None = None) -> 
     return format_percent(result.compute_recall(expression))
 
 
-def count_subjects(samples: Iterable[Sample]) -> int:
-    return len({sample.group_key for sample in samples if sample.subject})
-
-
 def format_subject_count(result: Predictions) -> str:
     count = count_subjects(result.dataset.samples)
     return f"{count:,} subject{'s' * (count > 1)}" if count else "subjects not known"
@@ -64,3 +60,9 @@ def print_install_instructions(model_path: Path) -> None:
     print(
         f'\nCopy it beside config.toml on the kiosk, and set:\n\n    scorer = "{model_path.name}"'
     )
+
+
+def print_confusion_matrix(class_names: Sequence[str], counts: Labels) -> None:
+    """Print the square `counts`, without the rows of the labels that do not occur."""
+    rows = [[name, *row] for name, row in zip(class_names, counts, strict=True) if row.any()]
+    print_table("Confusion matrix", ["Label \\ predicted", *class_names], rows)

@@ -1,6 +1,5 @@
 """LIRIS-CSE's protocol: record a child who watches the study's clips."""
 
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from makeaface_firmware.camera.base import Frame
 from makeaface_firmware.controls import Button
 from makeaface_firmware.errors import DeviceError
 from makeaface_firmware.speaker import NullSpeaker, Speaker
+from makeaface_lab.console import print_notice
 from makeaface_lab.recording.recording_devices import RecordingCamera, RecordingIndicatorDisplay
 from makeaface_lab.recording.stimuli import Stimulus
 from makeaface_lab.recording.timeline import Span
@@ -98,7 +98,7 @@ class StimulusSession:
             if audio_path:
                 self._speaker.play_clip(audio_path)
         except DeviceError as error:
-            print(f"The clips play without sound. {error}", file=sys.stderr)
+            print_notice(f"The clips play without sound. {error}")
             self._speaker = NullSpeaker()
 
     def _clear_screen(self) -> None:

@@ -10,12 +10,6 @@ from makeaface_lab.errors import LabError
 from makeaface_models.types import Image
 
 
-def create_private_directory(path: Path) -> Path:
-    """Create `path` with mode 0700, unless it exists, because it will hold images of children."""
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return path
-
-
 def draw_fitted_image(surface: pygame.Surface, rect: pygame.Rect, image: Image) -> None:
     """Draw the RGB `image`, unmirrored, at the largest size that fits in `rect`."""
     fitted_rect = pygame.Rect((0, 0), image.shape[1::-1]).fit(rect)

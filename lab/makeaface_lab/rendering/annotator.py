@@ -16,7 +16,8 @@ from makeaface.batch.parallel import get_core_count, prefetch_items
 from makeaface.batch.records import Record
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_lab.errors import LabError
-from makeaface_lab.recording.video_writer import VideoWriter, create_private_directory
+from makeaface_lab.paths import create_private_directory
+from makeaface_lab.recording.video_writer import VideoWriter
 from makeaface_lab.rendering.overlay import draw_records
 from makeaface_lab.rendering.score_plot import ScorePlot
 from makeaface_models.types import Image
