@@ -70,7 +70,7 @@ def rated_frames_directory(recordings_directory):
         seconds = float(rows[path]["time"])
         span = recordings[rows[path]["subject"]].find_span(seconds)
         has_started = seconds - span.start_seconds > ONSET_SECONDS
-        return str((span.prompt if has_started else Expression.NEUTRAL).class_index + 1)
+        return str((span.target if has_started else Expression.NEUTRAL).class_index + 1)
 
     run_rating_session(get_true_key, directory, "--rater", "ann")
     run_rating_session(get_true_key, directory, "--rater", "ben", "--limit", 20)

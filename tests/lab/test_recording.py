@@ -115,4 +115,4 @@ def test_stimulus_session_break_stops_camera_and_replays_clip(tmp_path):
 def test_timeline_span_of_story_names_the_story():
     game = GameHarness().start_round("story").run_until(ScoringPhase)
     _, span = get_scored_prompt(game.state)
-    assert (span.stimulus, span.prompt, span.activity) == ("swing", "happy", "story")
+    assert (span.stimulus, span.target, span.activity) == ("swing", "happy", "story")

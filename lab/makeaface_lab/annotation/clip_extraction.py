@@ -69,7 +69,7 @@ def extract_prompt_clips(recordings: Sequence[Recording], output_directory: Path
     for recording in recordings:
         clips = list(_write_prompt_clips(recording, output_directory, clip_counts))
         for span in recording.spans:
-            if span.prompt and all(clip.span is not span for clip in clips):
+            if span.target and all(clip.span is not span for clip in clips):
                 print_notice(f"{recording.video_path}: no frame at {span.start_seconds:g} s")
         all_clips += clips
         if all_clips:
@@ -85,10 +85,10 @@ def _write_prompt_clips(
         video, f"Cutting {recording.subject}", "frame", video.frame_count or None
     )
     for span, span_frames in groupby(frames, lambda frame: recording.find_span(frame.timestamp)):
-        if span and span.prompt:
-            file_name = f"{_generate_stem(recording, [span.prompt], clip_counts)}.mp4"
+        if span and span.target:
+            file_name = f"{_generate_stem(recording, [span.target], clip_counts)}.mp4"
             _write_clip(output_directory / file_name, span_frames, video.fps)
-            yield Clip(file_name, recording, span.prompt, span, span.start_seconds)
+            yield Clip(file_name, recording, span.target, span, span.start_seconds)
 
 
 def _generate_stem(
@@ -180,7 +180,7 @@ def _write_manifest(path: Path, clips: Sequence[Clip]) -> None:
             "site": clip.recording.site,
             "expression": clip.label,
             "task": span.task,
-            "prompt": span.prompt,
+            "prompt": span.target,
             "stimulus": span.stimulus,
             "start": clip.start_seconds,
             "onset": clip.onset_seconds,

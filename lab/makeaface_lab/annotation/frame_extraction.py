@@ -35,7 +35,7 @@ class ExtractedFrame:
     path: Path
     recording: Recording
     span: Span
-    prompt: Expression
+    target: Expression
     timestamp: float  # Seconds from the start of the video.
     confidences: list[float]  # One per scorer: see `_compute_confidence`.
 
@@ -58,12 +58,12 @@ def extract_frames(
             directory = output_directory / _get_directory_name(recording)
             for result in _load_results(recording, directory, cache):
                 span = recording.find_span(result.time)
-                if span and (prompt := span.prompt):
+                if span and (target := span.target):
                     face = get_scored_face(result)
-                    confidences = [_compute_confidence(scorer, face, prompt) for scorer in scorers]
+                    confidences = [_compute_confidence(scorer, face, target) for scorer in scorers]
                     path = _get_frame_path(directory, result.time)
                     frames.append(
-                        ExtractedFrame(path, recording, span, prompt, result.time, confidences)
+                        ExtractedFrame(path, recording, span, target, result.time, confidences)
                     )
     return frames
 
@@ -76,16 +76,16 @@ def _get_frame_path(directory: Path, timestamp: float) -> Path:
     return directory / f"{math.floor(timestamp / FRAME_INTERVAL_SECONDS + 1e-3):05d}.jpg"
 
 
-def _compute_confidence(scorer: Scorer, face: Face | None, prompt: Expression) -> float:
-    """Return 0 to 1; 0 without a face, and NaN if `scorer` was not trained on `prompt`."""
-    if prompt not in scorer.expressions:
+def _compute_confidence(scorer: Scorer, face: Face | None, target: Expression) -> float:
+    """Return 0 to 1; 0 without a face, and NaN if `scorer` was not trained on `target`."""
+    if target not in scorer.expressions:
         return math.nan
-    return float(scorer.score_face(face)[prompt.class_index]) / MAX_SCORE if face else 0
+    return float(scorer.score_face(face)[target.class_index]) / MAX_SCORE if face else 0
 
 
 def _load_results(recording: Recording, directory: Path, cache: FaceCache) -> Sequence[FrameResult]:
     """Decode the video only if it or its prompts changed, or one of its JPEG files is missing."""
-    intervals = [(span.start_seconds, span.end_seconds) for span in recording.spans if span.prompt]
+    intervals = [(span.start_seconds, span.end_seconds) for span in recording.spans if span.target]
     extraction = cache.get_extraction(recording.video_path, intervals)
     if not extraction or not all(
         _get_frame_path(directory, result.time).exists() for result in extraction.results
@@ -102,7 +102,7 @@ def _extract_recording(recording: Recording, directory: Path) -> Iterator[FrameR
     for frame in VideoReader(recording.video_path):
         path = _get_frame_path(directory, frame.timestamp)
         span = recording.find_span(frame.timestamp)
-        if path != previous_path and span and span.prompt:
+        if path != previous_path and span and span.target:
             previous_path = path
             create_private_directory(directory)
             path.write_bytes(cv2.imencode(".jpg", frame.image[..., ::-1])[1].tobytes())
@@ -114,7 +114,7 @@ def build_prompted_frames(frames: Sequence[ExtractedFrame], directory: Path) -> 
     ratings_by_file = group_ratings_by_file(read_ratings(directory))
     labels = [get_majority_label(ratings_by_file.get(frame.path, [])) for frame in frames]
     return PromptedFrames(
-        prompts=np.array([frame.prompt.class_index for frame in frames]),
+        targets=np.array([frame.target.class_index for frame in frames]),
         elapsed_seconds=np.array([frame.timestamp - frame.span.start_seconds for frame in frames]),
         remaining_seconds=np.array([frame.span.end_seconds - frame.timestamp for frame in frames]),
         confidences=np.array([frame.confidences for frame in frames], float),
@@ -130,9 +130,9 @@ def write_frame_manifest(path: Path, frames: Sequence[ExtractedFrame], is_kept: 
             frame.path.relative_to(path.parent.resolve()).as_posix(),
             frame.recording.subject,
             frame.recording.site,
-            frame.prompt if has_label else "",
+            frame.target if has_label else "",
             frame.span.task,
-            frame.prompt,
+            frame.target,
             round(frame.timestamp, 2),
             frame.span.modality,
             frame.span.activity,

@@ -30,7 +30,7 @@ FILTER_METHODS = ("boundary", "sub-bounds", *_ENSEMBLES)
 class PromptedFrames:
     """The frames recorded while a prompt was displayed. Every array has one row per frame."""
 
-    prompts: Labels
+    targets: Labels
     elapsed_seconds: _Array  # Since the prompt appeared.
     remaining_seconds: _Array  # Until the prompt disappeared.
     confidences: _Array  # Shape (frames, scorers), 0 to 1, for the prompt; 0 without a face.
@@ -65,7 +65,7 @@ class Purity:
 def apply_thresholds(frames: PromptedFrames, method: str, thresholds: Thresholds) -> Mask:
     """Return the frames that `method` keeps (the paper's equations 1 to 3)."""
     if method == "boundary":
-        return np.ones(len(frames.prompts), bool)
+        return np.ones(len(frames.targets), bool)
     is_kept = frames.elapsed_seconds >= thresholds.alpha_seconds - _TOLERANCE_SECONDS
     is_kept &= frames.remaining_seconds >= thresholds.beta_seconds - _TOLERANCE_SECONDS
     if method in _ENSEMBLES and thresholds.min_confidence > 0:
@@ -75,7 +75,7 @@ def apply_thresholds(frames: PromptedFrames, method: str, thresholds: Thresholds
 
 def compute_purity(frames: PromptedFrames, is_kept: Mask) -> Purity:
     return Purity(
-        matching_count=int((is_kept & (frames.rated_labels == frames.prompts)).sum()),
+        matching_count=int((is_kept & (frames.rated_labels == frames.targets)).sum()),
         rated_count=int((is_kept & (frames.rated_labels != UNCLEAR_LABEL)).sum()),
         kept_count=int(is_kept.sum()),
     )
@@ -124,7 +124,7 @@ def select_thresholds(
     """
     if method == "boundary":
         return Thresholds()
-    if not (frames.rated_labels == frames.prompts).any():
+    if not (frames.rated_labels == frames.targets).any():
         thresholds = replace(DEFAULT_THRESHOLDS, **overrides)
     else:
         steps = {
@@ -146,15 +146,15 @@ def filter_frames(
     is_training: Mask | None = None,
 ) -> tuple[Mask, dict[Expression, Thresholds]]:
     """Return the frames to keep and each prompt's thresholds, searched on `is_training` or all."""
-    is_kept = np.zeros(len(frames.prompts), bool)
-    thresholds_by_prompt = {}
-    for class_index in np.unique(frames.prompts):
-        has_prompt = frames.prompts == class_index
-        search_mask = has_prompt if is_training is None else has_prompt & is_training
+    is_kept = np.zeros(len(frames.targets), bool)
+    thresholds_by_target = {}
+    for class_index in np.unique(frames.targets):
+        has_target = frames.targets == class_index
+        search_mask = has_target if is_training is None else has_target & is_training
         thresholds = select_thresholds(frames.select_rows(search_mask), method, overrides)
-        is_kept |= has_prompt & apply_thresholds(frames, method, thresholds)
-        thresholds_by_prompt[EXPRESSIONS[class_index]] = thresholds
-    return is_kept, thresholds_by_prompt
+        is_kept |= has_target & apply_thresholds(frames, method, thresholds)
+        thresholds_by_target[EXPRESSIONS[class_index]] = thresholds
+    return is_kept, thresholds_by_target
 
 
 def filter_frames_out_of_fold(
@@ -167,7 +167,7 @@ def filter_frames_out_of_fold(
     subjects = np.unique(frames.subjects[frames.rated_labels != UNCLEAR_LABEL])
     if len(subjects) < 2:
         return None
-    is_kept = np.zeros(len(frames.prompts), bool)
+    is_kept = np.zeros(len(frames.targets), bool)
     for fold in np.array_split(subjects, min(len(subjects), _MAX_FOLD_COUNT)):
         is_in_fold = np.isin(frames.subjects, fold)
         is_kept |= is_in_fold & filter_frames(frames, method, overrides, ~is_in_fold)[0]

@@ -122,17 +122,17 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _validate_scorers(scorers: Sequence[Scorer], recordings: Sequence[Recording]) -> None:
-    prompts = {span.prompt for recording in recordings for span in recording.spans if span.prompt}
-    if unknown := prompts.difference(*(scorer.expressions for scorer in scorers)):
+    targets = {span.target for recording in recordings for span in recording.spans if span.target}
+    if unknown := targets.difference(*(scorer.expressions for scorer in scorers)):
         raise LabError(
             f"no scorer was trained on {', '.join(sorted(unknown))}: add --scorer network"
         )
 
 
-def _print_thresholds(method: str, thresholds_by_prompt: Mapping[Expression, Thresholds]) -> None:
+def _print_thresholds(method: str, thresholds_by_target: Mapping[Expression, Thresholds]) -> None:
     rows = [
-        [prompt, *(f"{value:g}" for value in astuple(thresholds))]
-        for prompt, thresholds in thresholds_by_prompt.items()
+        [target, *(f"{value:g}" for value in astuple(thresholds))]
+        for target, thresholds in thresholds_by_target.items()
     ]
     print_table(f"Thresholds for `{method}`", ["Prompt", "α (s)", "β (s)", "λ"], rows)
 
@@ -146,28 +146,28 @@ def _format_purity(purity: Purity) -> str:
 def _report_purity(
     frames: PromptedFrames, overrides: Mapping[str, float], output_directory: Path
 ) -> None:
-    prompts = [prompt for prompt in EXPRESSIONS if prompt.class_index in frames.prompts]
-    purities: dict[Expression, dict[str, Purity]] = {prompt: {} for prompt in prompts}
+    targets = [target for target in EXPRESSIONS if target.class_index in frames.targets]
+    purities: dict[Expression, dict[str, Purity]] = {target: {} for target in targets}
     rated_labels = frames.rated_labels[frames.rated_labels != UNCLEAR_LABEL]
     rows = []
     if len(rated_labels):
-        base_rates = [np.mean(rated_labels == prompt.class_index) for prompt in prompts]
+        base_rates = [np.mean(rated_labels == target.class_index) for target in targets]
         rows.append(["every frame", *map(format_percent, base_rates)])
     for method in FILTER_METHODS:
         is_kept, _ = filter_frames(frames, method, overrides)
-        for prompt in prompts:
-            has_prompt = frames.prompts == prompt.class_index
-            purities[prompt][method] = compute_purity(frames, is_kept & has_prompt)
+        for target in targets:
+            has_target = frames.targets == target.class_index
+            purities[target][method] = compute_purity(frames, is_kept & has_target)
         out_of_fold = filter_frames_out_of_fold(frames, method, overrides)
         rows.append(
             [
                 method,
-                *(_format_purity(purities[prompt][method]) for prompt in prompts),
+                *(_format_purity(purities[target][method]) for target in targets),
                 _format_purity(compute_purity(frames, is_kept)),
                 "-" if out_of_fold is None else _format_purity(compute_purity(frames, out_of_fold)),
             ]
         )
-    header = ["Method", *prompts, "all", "all, searched on other subjects"]
+    header = ["Method", *targets, "all", "all, searched on other subjects"]
     print_table(f"Purity (frames kept), from {len(rated_labels):,} rated frames", header, rows)
     if len(rated_labels):
         plot_path = output_directory / "purity.png"

@@ -88,7 +88,7 @@ def _group_rows_by_file(
 def _parse_sample(row: CsvRow, media_path: Path, columns: ManifestColumns) -> Sample:
     labels = row.parse_expressions("expression")
     other_label = "" if labels else row.get_text("expression").casefold()
-    prompts = row.parse_expressions("prompt")
+    targets = row.parse_expressions("prompt")
     split = _parse_split(row, columns.split) if columns.split else "train"
     return Sample(
         media_path,
@@ -96,8 +96,8 @@ def _parse_sample(row: CsvRow, media_path: Path, columns: ManifestColumns) -> Sa
         subject=row.parse_code(columns.subject),
         site=row.get_text("site").casefold(),
         task=normalize_task_name(row.get_text("task")),
-        quality=None if other_label else _parse_quality(row, columns.ratings, labels or prompts),
-        prompt=prompts[0] if len(prompts) == 1 else None,
+        quality=None if other_label else _parse_quality(row, columns.ratings, labels or targets),
+        target=targets[0] if len(targets) == 1 else None,
         peak_seconds=row.parse_number("peak") if row.get_text("peak") else None,
         split=split,
         split_source="manifest" if columns.split else "subject",

@@ -66,6 +66,6 @@ def _replace_label(sample: Sample, ratings: Sequence[Rating]) -> Sample:
         sample,
         votes=compute_vote_fractions(labels) * np.float32(len(labels) / len(ratings)),
         quality=None if all(rating.other_label for rating in ratings) else quality,
-        prompt=sample.intended_expression,
+        target=sample.intended_expression,
         other_label=next(filter(None, (rating.other_label for rating in ratings)), ""),
     )

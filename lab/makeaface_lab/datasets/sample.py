@@ -31,7 +31,7 @@ class Sample:
     site: str = ""
     task: str = ""  # "request", "imitate", or a name defined by the study.
     quality: ScoreMatrix | None = None  # Shape (7,), from 0 to 10.
-    prompt: Expression | None = None  # The expression that was requested or induced.
+    target: Expression | None = None  # The column `prompt`: what was requested or induced.
     peak_seconds: float | None = None  # Offset of the expression's peak in a clip.
     split: Split = "train"
     split_source: SplitSource = "subject"
@@ -64,7 +64,7 @@ class Sample:
     @property
     def intended_expression(self) -> Expression | None:
         """The prompt if there is one, otherwise the label if it is unanimous."""
-        return self.prompt or (EXPRESSIONS[self.votes.argmax()] if self.votes.max() == 1 else None)
+        return self.target or (EXPRESSIONS[self.votes.argmax()] if self.votes.max() == 1 else None)
 
     def get_attribute(self, column: str) -> str:
         """Return the value of the normalized column name `column` in lower case, or ""."""
@@ -73,7 +73,7 @@ class Sample:
             "site": self.site,
             "task": self.task,
             "split": self.split,
-            "prompt": self.prompt or "",
+            "prompt": self.target or "",
             "expression": get_majority_expression(self.votes) or "",
         }
         return str(parsed[column] if column in parsed else self.attributes.get(column, ""))

@@ -43,7 +43,7 @@ class StimulusSession:
         display.should_record = lambda: self._is_recording
 
     def get_scripted_expression(self) -> Expression:
-        return (self._span and self._span.prompt) or Expression.NEUTRAL
+        return (self._span and self._span.target) or Expression.NEUTRAL
 
     def play_stimuli(self, stimuli: list[Stimulus]) -> None:
         pending = list(stimuli)

@@ -28,7 +28,7 @@ _COLUMN_ALIASES = (
 class Span:
     """The interval of the video during which one prompt was shown."""
 
-    prompt: Expression | None  # The expression requested, or that the stimulus should induce.
+    target: Expression | None  # The expression requested, or that the stimulus should induce.
     task: str  # "request", "imitate" or "watch".
     stimulus: str = ""  # The name of the clip, avatar or story.
     start_seconds: float = 0.0
@@ -57,7 +57,7 @@ class Recording:
                 self.site,
                 round(span.start_seconds, 3),
                 round(span.end_seconds, 3),
-                span.prompt,
+                span.target,
                 span.task,
                 span.stimulus,
                 span.modality,
@@ -123,17 +123,17 @@ def _parse_spans(rows: Sequence[CsvRow]) -> list[Span]:
 
 
 def _parse_span(row: CsvRow) -> Span:
-    prompts = row.parse_expressions("prompt")
-    if len(prompts) > 1:
+    targets = row.parse_expressions("prompt")
+    if len(targets) > 1:
         raise row.create_error(f"prompt must be one expression, got {row['prompt']!r}")
-    if not prompts and row.get_text("prompt"):
+    if not targets and row.get_text("prompt"):
         print_notice(f"{row.location}: the prompt {row['prompt']!r} is left out")
     start_seconds = row.parse_number("start")
     end_seconds = row.parse_number("end")
     if end_seconds < start_seconds:
         raise row.create_error(f"end {end_seconds:g} is before start {start_seconds:g}")
     return Span(
-        prompts[0] if prompts else None,
+        targets[0] if targets else None,
         normalize_task_name(row.get_text("task")),
         row.get_text("stimulus"),
         start_seconds,

@@ -18,13 +18,13 @@ from makeaface_lab.metrics import UNCLEAR_LABEL
 from makeaface_models.expressions import Expression
 
 
-def make_frames(pattern, confidences=None, subject="S1", prompt=Expression.HAPPY):
+def make_frames(pattern, confidences=None, subject="S1", target=Expression.HAPPY):
     """Five frames per second: `x` shows the prompt, `.` is neutral and `?` is not rated."""
     frame_count = len(pattern)
     elapsed_seconds = np.arange(frame_count) * 0.2
-    labels = {"x": prompt.class_index, ".": Expression.NEUTRAL.class_index, "?": UNCLEAR_LABEL}
+    labels = {"x": target.class_index, ".": Expression.NEUTRAL.class_index, "?": UNCLEAR_LABEL}
     return PromptedFrames(
-        prompts=np.full(frame_count, prompt.class_index),
+        targets=np.full(frame_count, target.class_index),
         elapsed_seconds=elapsed_seconds,
         remaining_seconds=elapsed_seconds[::-1] + 0.1,
         confidences=np.array(confidences or [[1.0]] * frame_count, float),
@@ -40,14 +40,14 @@ def concatenate_frames(*sequences):
 
 def test_boundary_search_with_two_prompts_trims_them_separately():
     frames = concatenate_frames(
-        make_frames("....xxxxxx.."), make_frames(".xxxxxxx", prompt=Expression.SAD)
+        make_frames("....xxxxxx.."), make_frames(".xxxxxxx", target=Expression.SAD)
     )
     is_kept, thresholds = filter_frames(frames, "sub-bounds", {})
     assert thresholds == {
         Expression.HAPPY: Thresholds(0.8, 0.4),
         Expression.SAD: Thresholds(0.2, 0),
     }
-    assert list(is_kept) == list(frames.rated_labels == frames.prompts)
+    assert list(is_kept) == list(frames.rated_labels == frames.targets)
 
 
 def test_boundary_search_with_unrated_frames_steps_over_them():

@@ -54,7 +54,7 @@ def test_timeline_with_invalid_content_raises_error(tmp_path, old, new, message)
 
 def test_timeline_with_other_column_and_prompt_reports_both(tmp_path, capsys):
     text = RELEASED_TIMELINE.replace("stimulus", "Notes").replace("sad", "contempt")
-    assert load_timeline_text(tmp_path, text).spans[1].prompt is None
+    assert load_timeline_text(tmp_path, text).spans[1].target is None
     stderr = capsys.readouterr().err
     assert "'Notes'" in stderr
     assert "'contempt' is left out" in stderr
