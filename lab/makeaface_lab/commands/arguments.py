@@ -5,7 +5,7 @@ import re
 
 from makeaface.commands.arguments import create_range_parser
 from makeaface_lab.datasets.face_extraction import LoadOptions
-from makeaface_lab.datasets.label_aliases import parse_expressions
+from makeaface_lab.datasets.label_aliases import parse_label
 from makeaface_lab.datasets.splits import DEFAULT_SEED
 from makeaface_lab.methods.config import ForestConfig, MethodConfig
 from makeaface_models.expressions import EXPRESSIONS, Expression
@@ -22,7 +22,7 @@ def parse_identifier(text: str) -> str:
 
 
 def parse_expression_list(text: str) -> tuple[Expression, ...]:
-    if not (expressions := parse_expressions(text)):
+    if not (expressions := parse_label(text)):
         raise argparse.ArgumentTypeError(f"{text!r}: choose among {','.join(EXPRESSIONS)}")
     return expressions
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from makeaface.files import SHARED_FILE_MODE, write_atomically
 from makeaface.tables import find_csv_header, normalize_column_name
 from makeaface_lab.console import print_notice
-from makeaface_lab.datasets.label_aliases import is_other_label, parse_expressions
+from makeaface_lab.datasets.label_aliases import is_other_label, parse_label
 from makeaface_lab.errors import DatasetError
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
@@ -82,14 +82,14 @@ class CsvRow:
         valid_range = f"from 0 to {maximum:g}" if maximum < math.inf else "of 0 or more"
         raise self.create_error(f"{column} must be a number {valid_range}, got {text!r}")
 
-    def parse_expressions(self, column: str) -> tuple[Expression, ...]:
+    def parse_label(self, column: str) -> tuple[Expression, ...]:
         """Parse a label or a blend. An empty cell or a class outside the seven gives ().
 
         Raises:
             DatasetError: If the cell is neither, such as a misspelled name or a number.
         """
         text = self.get_text(column)
-        expressions = parse_expressions(text)
+        expressions = parse_label(text)
         if text and not expressions and not is_other_label(text):
             raise self.create_error(
                 f"{column} must be one or two of {', '.join(EXPRESSIONS)}, got {self[column]!r}"

@@ -7,7 +7,7 @@ from makeaface_lab.datasets.ferplus import load_ferplus
 from makeaface_lab.datasets.label_aliases import (
     find_expressions,
     has_contempt_token,
-    parse_expressions,
+    parse_label,
 )
 from makeaface_lab.datasets.manifest import MANIFEST_FILE_NAME, read_manifest
 from makeaface_lab.datasets.muxspace import load_muxspace
@@ -89,11 +89,11 @@ def list_study_samples(path: Path) -> list[Sample]:
 def _infer_sample(media_path: Path, root: Path) -> Sample:
     """Parse `happy/S1/a.png`, `S1/happy/a.png`, `happy/a.png` or LIRIS-CSE's `S1_happy_1.mp4`."""
     directories = media_path.relative_to(root).parts[:-1]
-    directory_labels = [labels for name in directories if (labels := parse_expressions(name))]
+    directory_labels = [labels for name in directories if (labels := parse_label(name))]
     subject_directories = [
         name
         for name in directories
-        if not parse_expressions(name)
+        if not parse_label(name)
         and not has_contempt_token(name)
         and not _GENERIC_DIRECTORY_PATTERN.fullmatch(name)
     ]

@@ -1,10 +1,15 @@
-"""Parse the names that people and data sets use for expressions and tasks."""
+"""Parse labels and task names, in cells and file names. The words are those of the kiosk."""
 
 import difflib
 import re
 from functools import lru_cache
 
-from makeaface.locales.expression_names import EXPRESSION_ALIASES
+from makeaface.locales.expression_names import (
+    EXPRESSIONS_BY_WORD,
+    UnknownExpressionError,
+    parse_expressions,
+)
+from makeaface.locales.words import split_words
 from makeaface_models.expressions import Expression
 
 _TASK_ALIASES = {"on request": "request", "imitation": "imitate"}
@@ -13,23 +18,24 @@ _MIN_TYPO_SIMILARITY = 0.75
 
 
 def _tokenize_text(text: str) -> list[str]:
-    """Split `text` into lowercase alphabetic tokens, also at camelCase boundaries."""
-    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    """Split `text` into comparable words, also at digits and at camelCase boundaries."""
+    return split_words(re.sub(r"\d+|(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ])", " ", text))
 
 
 def find_expressions(text: str) -> tuple[Expression, ...]:
     """Return the expressions that `text` mentions, in order: two for `S4_fear-surprise_1`."""
-    tokens = _tokenize_text(text)
-    return tuple(
-        dict.fromkeys(EXPRESSION_ALIASES[token] for token in tokens if token in EXPRESSION_ALIASES)
+    return parse_label(
+        " ".join(word for word in _tokenize_text(text) if word in EXPRESSIONS_BY_WORD)
     )
 
 
 @lru_cache(maxsize=1024)
-def parse_expressions(text: str) -> tuple[Expression, ...]:
-    """Like `find_expressions`, but return () if `text` has any other token, as in "not happy"."""
-    is_label = all(token in EXPRESSION_ALIASES or token == "and" for token in _tokenize_text(text))
-    return find_expressions(text) if is_label else ()
+def parse_label(text: str) -> tuple[Expression, ...]:
+    """Like `find_expressions`, but return () if `text` has any other word, as in "not happy"."""
+    try:
+        return parse_expressions(" ".join(_tokenize_text(text)))
+    except UnknownExpressionError:
+        return ()
 
 
 def has_contempt_token(text: str) -> bool:
@@ -46,7 +52,7 @@ def is_other_label(text: str) -> bool:
     return has_contempt_token(text) or (
         any(len(token) > 2 for token in tokens)
         and not any(
-            difflib.get_close_matches(token, EXPRESSION_ALIASES, 1, _MIN_TYPO_SIMILARITY)
+            difflib.get_close_matches(token, EXPRESSIONS_BY_WORD, 1, _MIN_TYPO_SIMILARITY)
             for token in tokens
         )
     )

@@ -86,9 +86,9 @@ def _group_rows_by_file(
 
 
 def _parse_sample(row: CsvRow, media_path: Path, columns: ManifestColumns) -> Sample:
-    labels = row.parse_expressions("expression")
+    labels = row.parse_label("expression")
     other_label = "" if labels else row.get_text("expression").casefold()
-    targets = row.parse_expressions("prompt")
+    targets = row.parse_label("prompt")
     split = _parse_split(row, columns.split) if columns.split else "train"
     return Sample(
         media_path,

@@ -86,7 +86,7 @@ def _parse_rating(row: CsvRow) -> Rating | None:
         if quality is not None:
             raise row.create_error(f"quality is {quality:g}, but there is no label that it is for")
         return None
-    labels = row.parse_expressions("label")
+    labels = row.parse_label("label")
     if len(labels) > 1:
         raise row.create_error(f"label must be one expression, got {row['label']!r}")
     if labels:

@@ -123,7 +123,7 @@ def _parse_spans(rows: Sequence[CsvRow]) -> list[Span]:
 
 
 def _parse_span(row: CsvRow) -> Span:
-    targets = row.parse_expressions("prompt")
+    targets = row.parse_label("prompt")
     if len(targets) > 1:
         raise row.create_error(f"prompt must be one expression, got {row['prompt']!r}")
     if not targets and row.get_text("prompt"):

@@ -15,6 +15,8 @@ from tests.support.lab import create_empty_files
         ("S4_HappilySurprised.MP4", "S4", "happy+surprised"),
         ("Happy/img_001.png", "", "happy"),
         ("train/anger/ann/1.jpg", "ann", "angry"),
+        ("S3_FâchéÉtonné2.mp4", "S3", "angry+surprised"),
+        ("colère/léa/1.jpg", "léa", "angry"),
         ("ann/sad/1.jpg", "ann", "sad"),
         ("contempt/S5_a.png", "S5", ""),
         ("S2_confusing_1.mp4", "S2", ""),

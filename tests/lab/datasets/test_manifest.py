@@ -138,7 +138,7 @@ def test_manifest_with_other_columns_reports_them_and_keeps_their_values(tmp_pat
     assert list(get_column_values(samples, "age band")) == ["6-8", "9-11"]
 
 
-@pytest.mark.parametrize("label", ["contempt", "Bored", "happy + contempt"])
+@pytest.mark.parametrize("label", ["contempt", "Bored", "happy + contempt", "confused", "mépris"])
 def test_manifest_with_label_outside_the_seven_leaves_the_row_unlabeled(tmp_path, label):
     other, sad = load_manifest_text(tmp_path, CLEAN.replace("happy", label))
     assert (other.is_labeled, other.other_label) == (False, label.lower())
@@ -149,3 +149,22 @@ def test_manifest_with_label_outside_the_seven_leaves_the_row_unlabeled(tmp_path
 def test_manifest_with_misspelled_or_coded_label_raises_error(tmp_path, label):
     with pytest.raises(DatasetError, match=f"line 2.*{label!r}"):
         load_manifest_text(tmp_path, CLEAN.replace("happy", label))
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("calm", "neutral"),
+        ("triste", "sad"),
+        ("cross", "angry"),
+        ("frightened", "scared"),
+        ("peur", "scared"),
+        ("joie", "happy"),
+        ("En colère", "angry"),
+        ("fâché(e)", "angry"),
+        ("de\u0301gou\u0302t", "disgusted"),
+    ],
+)
+def test_manifest_with_a_word_of_the_kiosk_loads_its_expression(tmp_path, label, expected):
+    sample, _ = load_manifest_text(tmp_path, CLEAN.replace("happy", label))
+    assert sample.intended_expression == expected
