@@ -1,7 +1,7 @@
 """Synthesize a clip for each new or changed spoken prompt: `make voice`.
 
-English uses Piper and French uses Kokoro. Their packages (the `voice` extra) are imported only
-when a clip must be synthesized.
+`voice` in `language.toml` is a file of rhasspy/piper-voices, or "kokoro" for Kokoro's French voice.
+Their packages (the `voice` extra) are imported only when a clip must be synthesized.
 """
 
 import hashlib
@@ -17,9 +17,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from makeaface.locales import LANGUAGES, LOCALES_DIRECTORY, load_translator
+from makeaface.locales import LANGUAGES, LOCALES_DIRECTORY, load_language_info, load_translator
+from makeaface.voice_clips import get_bundled_clip_path
 
-VOICE_DIRECTORY = LOCALES_DIRECTORY / "voice"
 # By prompt key prefix. A higher playback rate makes the adult female voice sound like a child's.
 _PITCH_FACTORS = {"girl": 1.24, "boy": 1.11}
 _SPEED = 0.94  # Relative to speech addressed to an adult.
@@ -47,7 +47,9 @@ def load_clip_texts(language: str) -> dict[str, str]:
     """Map the prompt key of each existing clip to the text from which it was synthesized."""
     manifest_path = _get_manifest_path(language)
     texts: dict[str, str] = json.loads(manifest_path.read_bytes()) if manifest_path.exists() else {}
-    return {key: text for key, text in texts.items() if _get_clip_path(language, key).exists()}
+    return {
+        key: text for key, text in texts.items() if get_bundled_clip_path(language, key).exists()
+    }
 
 
 def main() -> None:
@@ -55,7 +57,7 @@ def main() -> None:
         prompts = load_translator(language).spoken
         clip_texts = load_clip_texts(language)
         for prompt_key in clip_texts.keys() - prompts.keys():
-            _get_clip_path(language, prompt_key).unlink()
+            get_bundled_clip_path(language, prompt_key).unlink()
             del clip_texts[prompt_key]
         for prompt_key, text in prompts.items():
             if clip_texts.get(prompt_key) != text:
@@ -68,18 +70,15 @@ def main() -> None:
 
 
 def _get_manifest_path(language: str) -> Path:
-    return VOICE_DIRECTORY / language / "lines.json"
-
-
-def _get_clip_path(language: str, prompt_key: str) -> Path:
-    return VOICE_DIRECTORY / language / f"{prompt_key}.ogg"
+    return LOCALES_DIRECTORY / language / "voice" / "lines.json"
 
 
 def _write_clip(language: str, prompt_key: str, text: str) -> float:
     """Synthesize `text`, write the clip and return its duration in seconds."""
     import soundfile
 
-    synthesizer = _SYNTHESIZER_LOADERS[language]()
+    voice = load_language_info(language).voice
+    synthesizer = _load_kokoro() if voice == "kokoro" else _load_piper(voice)
     pitch_factor = _PITCH_FACTORS.get(prompt_key.partition(".")[0], 1.0)
     pause = np.zeros(round(_SENTENCE_PAUSE_SECONDS * synthesizer.sample_rate), np.float32)
     sentences = synthesizer.generate_speech(text.replace("’", "'"), _SPEED / pitch_factor)
@@ -88,7 +87,7 @@ def _write_clip(language: str, prompt_key: str, text: str) -> float:
     )
     waveform *= min(_TARGET_RMS / waveform.std(), _MAX_PEAK_AMPLITUDE / np.abs(waveform).max())
     playback_rate = round(synthesizer.sample_rate * pitch_factor)
-    clip_path = _get_clip_path(language, prompt_key)
+    clip_path = get_bundled_clip_path(language, prompt_key)
     clip_path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(clip_path, waveform, playback_rate, compression_level=0.95)
     return len(waveform) / playback_rate
@@ -102,11 +101,10 @@ def _trim_silence(waveform: Waveform) -> Waveform:
 
 
 @cache
-def _load_piper() -> Synthesizer:
+def _load_piper(model_name: str) -> Synthesizer:
     from huggingface_hub import hf_hub_download
     from piper_tts import PiperVoice, SynthesisConfig
 
-    model_name = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
     file_names = (model_name, f"{model_name}.json")
     voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name) for name in file_names))
 
@@ -162,8 +160,6 @@ def _download_siwis_styles() -> NDArray[np.float32]:
         )
     return np.frombuffer(content, np.float32).reshape(-1, 1, _KOKORO_STYLE_SIZE)
 
-
-_SYNTHESIZER_LOADERS = {"en": _load_piper, "fr": _load_kokoro}
 
 if __name__ == "__main__":
     main()

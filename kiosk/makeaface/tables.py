@@ -1,4 +1,4 @@
-"""Finds the header of a table as people save it: any delimiter, title rows, any spelling."""
+"""Tables as spreadsheets save them: any delimiter, title rows, and any spelling of a header."""
 
 import csv
 import re
@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 TEXT_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+FORMULA_PREFIXES = ("=", "+", "-", "@", "\t", "\r")  # A spreadsheet evaluates such a cell.
 MAX_TITLE_ROW_COUNT = 20
 _DELIMITERS = ",;\t|"
 

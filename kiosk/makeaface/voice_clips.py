@@ -21,4 +21,4 @@ def find_custom_recordings(config: Config, voice_directory: Path | None = None) 
 
 
 def get_bundled_clip_path(language: str, prompt_key: str) -> Path:
-    return LOCALES_DIRECTORY / "voice" / language / f"{prompt_key}.ogg"
+    return LOCALES_DIRECTORY / language / "voice" / f"{prompt_key}.ogg"

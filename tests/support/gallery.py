@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
 from makeaface.domain.faults import Component
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.domain.records import PromptLevel
-from makeaface.domain.settings import PUPIL_ACTIVITIES, ScoreDisplay
+from makeaface.domain.settings import ScoreDisplay
 from makeaface.domain.stories import CustomStoryContent, Story, StorySet
 from makeaface.game.events import ButtonPressed, CustomStoriesLoaded, FaultRaised
 from makeaface.game.phases import (

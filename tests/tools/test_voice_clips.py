@@ -2,19 +2,19 @@ import numpy as np
 import pygame
 import pytest
 
-from makeaface.locales import LANGUAGES, load_translator
-from tools.generate_voice_clips import VOICE_DIRECTORY, load_clip_texts
+from makeaface.locales import LANGUAGES, LOCALES_DIRECTORY, load_translator
+from tools.generate_voice_clips import load_clip_texts
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_voice_clips_each_prompt_has_current_clip(language):
     prompts = load_translator(language).spoken
     assert load_clip_texts(language) == prompts, "run `make voice`"
-    assert {path.stem for path in (VOICE_DIRECTORY / language).glob("*.ogg")} == set(prompts)
+    assert {path.stem for path in LOCALES_DIRECTORY.glob(f"{language}/voice/*.ogg")} == set(prompts)
 
 
 def test_voice_clips_are_within_duration_loudness_and_size_limits():
-    clip_paths = list(VOICE_DIRECTORY.glob("*/*.ogg"))
+    clip_paths = list(LOCALES_DIRECTORY.glob("*/voice/*.ogg"))
     assert clip_paths
     pygame.mixer.init(22050, -16, 1, allowedchanges=0)
     try:

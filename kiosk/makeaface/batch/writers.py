@@ -9,10 +9,10 @@ from typing import TextIO
 
 from makeaface.batch.inputs import is_video
 from makeaface.batch.records import EXPRESSION_NAMES, Record, Row
+from makeaface.tables import FORMULA_PREFIXES
 
 _COLUMN_WIDTHS = [max(len(name), 4) for name in EXPRESSION_NAMES]
 _TABLE_HEADER = " ".join([*map(str.rjust, EXPRESSION_NAMES, _COLUMN_WIDTHS), " file"])
-_FORMULA_PREFIXES = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_json_lines(records: Iterable[Record], output: TextIO) -> None:
@@ -27,7 +27,7 @@ def write_csv(rows: Iterable[Row], output: TextIO) -> None:
         if index == 0:
             writer.writerow(row)
         file_name = _get_printable_name(row)
-        if file_name.startswith(_FORMULA_PREFIXES):  # The same path, but never a formula.
+        if file_name.startswith(FORMULA_PREFIXES):  # The same path, but never a formula.
             file_name = f"./{file_name}"
         writer.writerow((row | {"file": file_name}).values())
 

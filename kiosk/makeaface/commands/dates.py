@@ -3,39 +3,27 @@
 import argparse
 import datetime
 import re
-import unicodedata
 from contextlib import suppress
 
-_MONTH_NAMES = (
-    "january janvier",
-    "february fevrier",
-    "march mars",
-    "april avril",
-    "may mai",
-    "june juin",
-    "july juillet",
-    "august aout",
-    "september septembre",
-    "october octobre",
-    "november novembre",
-    "december decembre",
-)
+from makeaface.locales import LANGUAGES, load_translator
+from makeaface.locales.words import split_words
+
 _MIN_MONTH_PREFIX_LENGTH = 3
 
 
 def parse_date(text: str) -> datetime.date:
     """Accept 2027-03-14, 14/3/2027, 14 March 2027 or 14 mars 2027, but not 3/4/2027."""
-    normalized = (
-        unicodedata.normalize("NFKD", text[:100]).encode("ascii", "ignore").decode().lower()
-    )
+    normalized = " ".join(split_words(text[:100]))
     normalized = re.sub(r"^\s*(\d{4})(\d\d)(\d\d)\s*$", r"\1-\2-\3", normalized)
     numbers = re.findall(r"\d+", normalized)
-    words = re.findall(rf"[a-z]{{{_MIN_MONTH_PREFIX_LENGTH},}}", normalized)
-    months = [
+    words = re.findall(rf"[^\W\d]{{{_MIN_MONTH_PREFIX_LENGTH},}}", normalized)
+    months = {
         month
-        for month, names in enumerate(_MONTH_NAMES, 1)
-        if any(name.startswith(word) for name in names.split() for word in words)
-    ]
+        for word in words
+        for language in LANGUAGES
+        for month, name in enumerate(split_words(load_translator(language)("date.months")), 1)
+        if name.startswith(word)
+    }
     years = [number for number in numbers if len(number) == 4]
     values = [int(number) for number in numbers if number not in years]
     month_day_pairs = []

@@ -17,8 +17,8 @@ from pathlib import Path
 
 from makeaface.commands.arguments import add_config_option
 from makeaface.config.loader import load_config
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.records import RecognitionAnswer, TryRecord
-from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.locales import LANGUAGES
 from makeaface.simulation.autoplayer import PupilBehavior
 

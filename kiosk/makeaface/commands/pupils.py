@@ -19,9 +19,10 @@ from makeaface.commands.arguments import (
     get_page_language,
     save_page,
 )
-from makeaface.domain.pupils import PICTURE_CODES, parse_picture_code
+from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.errors import KioskError
 from makeaface.ipc.client import send_request
+from makeaface.locales.picture_codes import parse_picture_code
 from makeaface.storage import Store
 from makeaface.storage.queries.pupils import add_pupils, list_active_pupils, list_pupil_summaries
 

@@ -22,8 +22,8 @@ from makeaface.commands.arguments import (
 )
 from makeaface.commands.dates import parse_date
 from makeaface.domain.progress import Period
-from makeaface.domain.pupils import find_pupil
 from makeaface.errors import KioskError
+from makeaface.locales.picture_codes import find_pupil
 from makeaface.reports.json_report import render_class_json, render_pupil_json
 from makeaface.reports.practice_log import render_class_log, render_pupil_log
 from makeaface.storage import Store

@@ -1,7 +1,8 @@
 """The settings that a teacher changes from the panel, for the class or for one pupil."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, fields
+from enum import StrEnum, auto
+from typing import Annotated, Any, NamedTuple, get_args
 
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.stories import StorySet
@@ -9,9 +10,7 @@ from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.scoring.levels import Level
 
 MAX_PLAN_LENGTH = 4
-VOLUME_PERCENTS = (25, 50, 75, 100)
-# The activities that can be part of a plan or offered to a child, in display order.
-PUPIL_ACTIVITIES = ("request", "imitate", "story", "recognize", "mirror", "charades")
+_DEFAULT_CHOICE = ("mirror", "recognize", "story")
 
 
 class ScoreDisplay(StrEnum):
@@ -25,33 +24,72 @@ class Theme(StrEnum):
     PLAIN = "plain"  # For older children.
 
 
-@dataclass(frozen=True)
-class Settings:
-    """`storage.queries.settings` maps each field to its stored JSON key."""
+class SettingsGroup(StrEnum):
+    """The pages of the staff menu that list settings."""
 
-    level: Level = Level.USUAL
-    cue_count: int = 4  # In a short round: 2 or 4.
-    expressions: tuple[Expression, ...] = DEFAULT_EXPRESSIONS
-    wait_seconds: int = 8  # Timeout of a try; an estimate.
-    is_sound_enabled: bool = True
-    is_self_view_enabled: bool = True
-    is_motion_enabled: bool = True
-    score_display: ScoreDisplay = ScoreDisplay.STARS
-    prompt_level: PromptLevel = PromptLevel.INDEPENDENT  # Of the first attempt at each cue.
-    plan: tuple[str, ...] = ()  # At most MAX_PLAN_LENGTH of PUPIL_ACTIVITIES, in order.
-    allowed_activities: tuple[str, ...] = ("story", "recognize", "mirror")  # The child's choice.
-    story_set: StorySet = StorySet.YOUNGER
-    disabled_stories: tuple[str, ...] = ()  # Values of Story.id.
-    theme: Theme = Theme.PLAYFUL
-    is_self_paced: bool = False  # "Wait for me": nothing advances without a button press.
-    is_repeat_enabled: bool = False  # "Say it again": each instruction is spoken twice.
-    volume_percent: int = 100  # One of VOLUME_PERCENTS.
+    DIFFICULTY = auto()
+    PACE = auto()
+    APPEARANCE = auto()
+    ACTIVITIES = auto()
+
+
+class Option(NamedTuple):
+    """How a field of Settings is stored and edited."""
+
+    storage_key: str  # A JSON key in the store, which is a released format.
+    group: SettingsGroup | None = None  # None for a tuple, which has a page of its own.
+    choices: tuple[int, ...] = ()  # Of an int. A bool or an enum offers all its values.
+
+
+_DIFFICULTY, _PACE, _APPEARANCE, _ACTIVITIES = SettingsGroup
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The menu lists each group in this order, with the translation keys `setting.FIELD`."""
+
+    expressions: Annotated[tuple[Expression, ...], Option("expressions")] = DEFAULT_EXPRESSIONS
+    cue_count: Annotated[int, Option("tries", _DIFFICULTY, (2, 4))] = 4
+    level: Annotated[Level, Option("level", _DIFFICULTY)] = Level.USUAL
+    # Of the first attempt at each cue.
+    prompt_level: Annotated[PromptLevel, Option("prompt_level", _DIFFICULTY)] = (
+        PromptLevel.INDEPENDENT
+    )
+
+    is_sound_enabled: Annotated[bool, Option("sound", _PACE)] = True
+    volume_percent: Annotated[int, Option("volume_percent", _PACE, (25, 50, 75, 100))] = 100
+    # "Say it again": each instruction is spoken twice.
+    is_repeat_enabled: Annotated[bool, Option("repeat", _PACE)] = False
+    # "Wait for me": nothing advances without a button press.
+    is_self_paced: Annotated[bool, Option("self_paced", _PACE)] = False
+    # The timeout of a try; an estimate.
+    wait_seconds: Annotated[int, Option("wait_seconds", _PACE, (5, 8, 12, 20, 30))] = 8
+
+    score_display: Annotated[ScoreDisplay, Option("score_display", _APPEARANCE)] = (
+        ScoreDisplay.STARS
+    )
+    is_self_view_enabled: Annotated[bool, Option("self_view", _APPEARANCE)] = True
+    is_motion_enabled: Annotated[bool, Option("motion", _APPEARANCE)] = True
+    theme: Annotated[Theme, Option("theme", _APPEARANCE)] = Theme.PLAYFUL
+
+    # At most MAX_PLAN_LENGTH of PUPIL_ACTIVITIES, in order.
+    plan: Annotated[tuple[str, ...], Option("plan")] = ()
+    # Those of PUPIL_ACTIVITIES that the child may choose.
+    allowed_activities: Annotated[tuple[str, ...], Option("allowed_activities")] = _DEFAULT_CHOICE
+    story_set: Annotated[StorySet, Option("story_set", _ACTIVITIES)] = StorySet.YOUNGER
+    disabled_stories: Annotated[tuple[str, ...], Option("disabled_stories")] = ()  # Of Story.id.
+
+
+# Field name -> (type, Option).
+SETTING_FIELDS: dict[str, tuple[Any, Option]] = {
+    field.name: get_args(field.type) for field in fields(Settings)
+}
 
 
 def toggle_item(
     settings: Settings, field_name: str, item: str, is_included: bool
 ) -> tuple[str, ...]:
-    """Return the set-valued field `field_name` with or without `item`, in display order.
+    """Return the set-valued field `field_name` with or without `item`, sorted.
 
     A round needs an expression to ask for, so the last one stays.
     """
@@ -59,5 +97,4 @@ def toggle_item(
     items = {*old_items, item} if is_included else set(old_items) - {item}
     if field_name == "expressions":
         return tuple(expression for expression in Expression if expression in items) or old_items
-    is_activity = field_name == "allowed_activities"
-    return tuple(sorted(items, key=PUPIL_ACTIVITIES.index if is_activity else str))
+    return tuple(sorted(items))

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from itertools import count
 
 from makeaface.domain.drives import DriveFailure
-from makeaface.domain.pupils import build_pupil_labels, translate_picture_code
+from makeaface.domain.pupils import build_pupil_labels
 from makeaface.drive_jobs.context import JobContext
 from makeaface.drive_jobs.support_file import create_support_text
 from makeaface.drives.drive import OWN_DIRECTORY_NAME, Drive, DriveError
+from makeaface.locales.picture_codes import translate_picture_code
 from makeaface.reports.code_sheet import render_code_sheet
 from makeaface.reports.home_sheet import render_home_sheet
 from makeaface.reports.practice_log import render_class_log, render_pupil_log

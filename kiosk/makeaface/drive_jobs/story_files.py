@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from makeaface.drive_jobs.context import JobContext
 from makeaface.drives.drive import OWN_DIRECTORY_NAME, Drive
-from makeaface.locales import LANGUAGES, load_translator
+from makeaface.locales import LANGUAGES, load_language_info, load_translator
 from makeaface.locales.words import split_words
 from makeaface.tables import TEXT_TABLE_SUFFIXES
 from makeaface_models.expressions import EXPRESSIONS
@@ -54,7 +54,7 @@ def save_example_files(drive: Drive, context: JobContext) -> str:
 
 
 def _upload_csv(drive: Drive, path: str, rows: Iterable[Sequence[str]], language: str) -> None:
-    """Excel needs a byte order mark, and a semicolon in a locale with a decimal comma."""
+    """Excel needs a byte order mark."""
     text = io.StringIO()
-    csv.writer(text, delimiter="," if language == "en" else ";").writerows(rows)
+    csv.writer(text, delimiter=load_language_info(language).csv_delimiter).writerows(rows)
     drive.upload_file(path, io.BytesIO(text.getvalue().encode("utf-8-sig")))

@@ -3,9 +3,9 @@
 import math
 from dataclasses import replace
 
+from makeaface.domain.activities.definitions import ACTIVITIES, ACTIVITIES_BY_START_BUTTON, Activity
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component, Fault
-from makeaface.game.activities.rules import ACTIVITIES, ACTIVITIES_BY_START_BUTTON, Activity
 from makeaface.game.effects import AudioEffect, Effects, PlayPrompt, StopAudio
 from makeaface.game.events import (
     ButtonPressed,

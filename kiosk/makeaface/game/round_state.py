@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from makeaface.domain.activities.cues import Cue
+from makeaface.domain.activities.definitions import Activity
+from makeaface.domain.activities.story_map import MapStop
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import Pupil
 from makeaface.domain.records import PromptLevel, RecognitionAnswer, TryRecord, get_effective_level
 from makeaface.domain.settings import Settings
-from makeaface.game.activities.cues import Cue
-from makeaface.game.activities.rules import Activity
-from makeaface.game.activities.story_map import MapStop
 from makeaface.game.signals.onset_filter import OnsetFilter
 from makeaface.game.signals.viewport import PreviewViewport
 from makeaface_models.expressions import Expression

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from makeaface.errors import KioskError
-from makeaface.locales import LANGUAGES, load_translator
+from makeaface.locales import LANGUAGES, load_language_info, load_translator
 from makeaface.locales.words import split_words
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
@@ -22,25 +22,21 @@ EXPRESSION_ALIASES = {str(expression): expression for expression in EXPRESSIONS}
     "afraid": Expression.SCARED,
     "disgust": Expression.DISGUSTED,
 }
-_EXTRA_EXPRESSION_WORDS = {
-    Expression.NEUTRAL: "neutre",
-    Expression.HAPPY: "joie joyeuse content contente heureux heureuse",
-    Expression.SAD: "tristesse",
-    Expression.ANGRY: "cross colere fachee",
-    Expression.SURPRISED: "etonne etonnee",
-    Expression.SCARED: "frightened peur effrayee apeure apeuree",
-    Expression.DISGUSTED: "degout degoutee",
-}
-EXPRESSIONS_BY_WORD = EXPRESSION_ALIASES | {
+EXPRESSIONS_BY_WORD = {
     word: expression
+    for language in LANGUAGES
     for expression in EXPRESSIONS
     for text in (
-        _EXTRA_EXPRESSION_WORDS[expression],
-        *(load_translator(language)(f"word.{expression}") for language in LANGUAGES),
+        load_translator(language)(f"word.{expression}"),
+        load_language_info(language).expression_words[expression],
     )
     for word in split_words(text)
 }
-_FILLER_WORDS = ("and", "or", "et", "ou", "en", "e")  # "en colère", "fâché(e)"
+_FILLER_WORDS = {
+    word
+    for language in LANGUAGES
+    for word in split_words(load_language_info(language).filler_words)
+}
 
 
 class UnknownExpressionError(KioskError):

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from makeaface.domain.pupils import translate_picture_code
-from makeaface.reports.html import load_report_translator, render_page
+from makeaface.locales import load_translator
+from makeaface.locales.picture_codes import translate_picture_code
+from makeaface.reports.html import render_page
 
 
 def render_code_sheet(picture_codes: Sequence[str], language: str) -> str:
-    translator = load_report_translator(language)
+    translator = load_translator(language)
     return render_page(
         "code_sheet.html",
         translator,

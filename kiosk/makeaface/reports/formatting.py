@@ -1,4 +1,4 @@
-"""Localized dates, scores and counts for the printed pages."""
+"""Localized dates and counts for the printed pages."""
 
 import datetime
 
@@ -6,22 +6,9 @@ from makeaface.locales import Translator
 from makeaface.reports.statistics import DayStatistics
 
 
-def format_date(
-    date: datetime.date, translator: Translator, *, has_year: bool = True, is_trusted: bool = True
-) -> str:
-    """Format `date`, with a trailing question mark if it is not trusted."""
-    month_name = translator("paper.months").split()[date.month - 1]
-    year_suffix = f" {date.year}" if has_year else ""
-    return f"{date.day} {month_name}{year_suffix}{'' if is_trusted else '?'}"
-
-
 def format_day(day: DayStatistics, translator: Translator, *, has_year: bool = True) -> str:
     date = datetime.date.fromisoformat(day.date)
-    return format_date(date, translator, has_year=has_year, is_trusted=day.is_date_trusted)
-
-
-def format_score(score: float, translator: Translator) -> str:
-    return f"{score:.1f}".replace(".", translator("paper.decimal"))
+    return translator.format_date(date, has_year=has_year, is_trusted=day.is_date_trusted)
 
 
 def get_count_label(name: str, count: int, translator: Translator) -> str:

@@ -3,7 +3,8 @@
 import sqlite3
 
 from makeaface.domain.pupils import Pupil
-from makeaface.reports.html import load_report_translator, render_page
+from makeaface.locales import load_translator
+from makeaface.reports.html import render_page
 from makeaface.storage.queries.goals import load_goal_statuses
 from makeaface.storage.queries.settings import load_settings
 from makeaface_models.expressions import Expression
@@ -12,7 +13,7 @@ from makeaface_models.scoring.hints import get_guided_hints
 
 def render_home_sheet(connection: sqlite3.Connection, pupil: Pupil, language: str) -> str:
     """The page has no score and no picture code, since it goes home with the child."""
-    translator = load_report_translator(language)
+    translator = load_translator(language)
     class_settings, pupil_settings = load_settings(connection)
     goals = [status.goal for status in load_goal_statuses(connection, pupil.id)]
     targets = {

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from makeaface.domain.classroom import PupilProgress
 from makeaface.domain.progress import ALL_DATES, Period
-from makeaface.domain.pupils import Pupil, build_pupil_labels, translate_picture_code
-from makeaface.locales import Translator
-from makeaface.reports.html import load_report_translator, render_page
+from makeaface.domain.pupils import Pupil, build_pupil_labels
+from makeaface.locales import Translator, load_translator
+from makeaface.locales.picture_codes import translate_picture_code
+from makeaface.reports.html import render_page
 from makeaface.reports.pupil_view import build_pupil_view
 from makeaface.reports.statistics import (
     GUEST_COHORT,
@@ -32,7 +33,7 @@ class _CohortSection:
 def render_pupil_log(
     connection: sqlite3.Connection, pupil: Pupil, language: str, period: Period = ALL_DATES
 ) -> str:
-    translator = load_report_translator(language)
+    translator = load_translator(language)
     progress = load_report_progress(connection, pupil, period)
     label = build_pupil_labels(list_pupils(connection))[pupil.id]
     translated_label = label.replace(pupil.code, translate_picture_code(pupil.code, language))
@@ -60,7 +61,7 @@ def render_class_log(
     connection: sqlite3.Connection, language: str, period: Period = ALL_DATES
 ) -> str:
     """Report pupils and guests separately: a combined total would reveal a withheld cohort."""
-    translator = load_report_translator(language)
+    translator = load_translator(language)
     return render_page(
         "class_log.html",
         translator,

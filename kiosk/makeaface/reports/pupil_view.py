@@ -12,7 +12,6 @@ from makeaface.domain.goals import GoalStatus
 from makeaface.domain.progress import DayProgress, Period
 from makeaface.domain.records import PromptLevel
 from makeaface.locales import Translator
-from makeaface.reports.formatting import format_date
 from makeaface_models.expressions import Expression
 from makeaface_models.scoring.levels import get_gain_threshold
 
@@ -76,7 +75,7 @@ def build_pupil_view(progress: PupilProgress, period: Period, translator: Transl
         rows=rows,
         help_names=[*PromptLevel, *filter(used_names.__contains__, _OPTIONAL_NAMES), "not_yet"],
         model_change_dates=[
-            format_date(min(day_bin.days)[0], translator)
+            translator.format_date(min(day_bin.days)[0])
             for day_bin in day_bins
             if day_bin.is_model_changed
         ],
@@ -89,9 +88,9 @@ def build_pupil_view(progress: PupilProgress, period: Period, translator: Transl
 def _format_period(
     days: Sequence[DayProgress], period: Period, round_count: int, translator: Translator
 ) -> str:
-    dates = [format_date(day.date, translator, is_trusted=day.is_date_trusted) for day in days]
-    first = format_date(period.first_date, translator) if period.first_date else None
-    last = format_date(period.last_date, translator) if period.last_date else None
+    dates = [translator.format_date(day.date, is_trusted=day.is_date_trusted) for day in days]
+    first = translator.format_date(period.first_date) if period.first_date else None
+    last = translator.format_date(period.last_date) if period.last_date else None
     if dates:
         first = first or dates[0]
         last = last or dates[-1]
@@ -115,7 +114,7 @@ def _partition_days(days: Sequence[DayProgress], translator: Translator) -> list
             day_keys = run[index * len(run) // bar_count : (index + 1) * len(run) // bar_count]
             date = day_keys[0][0]
             is_trusted = date not in untrusted_dates
-            label = format_date(date, translator, has_year=False, is_trusted=is_trusted)
+            label = translator.format_date(date, has_year=False, is_trusted=is_trusted)
             day_bins.append(DayBin(frozenset(day_keys), label, bool(day_bins) and index == 0))
     return day_bins
 

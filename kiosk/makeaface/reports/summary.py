@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from makeaface.domain.records import UNSEEN_OUTCOMES, Outcome, TaskType
 from makeaface.locales import Translator
 from makeaface.reports.chart import Chart, build_chart
-from makeaface.reports.formatting import format_day, format_score, get_count_label
+from makeaface.reports.formatting import format_day, get_count_label
 from makeaface.reports.statistics import PracticeStatistics, ScoreAggregate
 from makeaface_models.expressions import Expression
 
@@ -120,4 +120,4 @@ def _build_mean_cell(
         return MeanCell()
     if not statistics.has_minimum_group_size(aggregate):
         return MeanCell(is_withheld=True)
-    return MeanCell(format_score(aggregate.mean_score, translator), aggregate.scored_count)
+    return MeanCell(translator.format_number(aggregate.mean_score), aggregate.scored_count)

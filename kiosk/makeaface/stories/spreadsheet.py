@@ -12,6 +12,7 @@ import charset_normalizer
 import python_calamine
 
 from makeaface.domain.drives import ImportProblemKind
+from makeaface.locales import LANGUAGES, load_language_info
 from makeaface.locales.expression_names import (
     UnknownExpressionError,
     parse_expressions,
@@ -27,20 +28,21 @@ from makeaface.tables import (
 from makeaface_models.expressions import Expression
 
 MAX_SENTENCE_LENGTH = 200
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # What Excel writes in English and French.
+_LANGUAGE_INFOS = [load_language_info(language) for language in LANGUAGES]
+_ENCODINGS = ["utf_8", "utf_16", *sorted({info.csv_encoding for info in _LANGUAGE_INFOS})]
 _MAX_TEXT_MEGABYTES = 1
 _MAX_CELL_COUNT = 10**6
 _MAX_HEADING_WORD_COUNT = 6
 # In order of precedence: "Story picture" is the image, and "Picture of the face" too.
+# "story" is the sentence, unless another column is.
 _COLUMN_WORDS = {
-    "recording": "recording audio sound voice enregistrement son voix",
-    "image": "picture image photo photograph illustration",
-    "expressions": "face expression emotion feeling visage",
-    "sentence": "sentence text phrase texte",
-    "story": "story stories situation histoire",  # The sentence, unless another column is.
+    column: {word for info in _LANGUAGE_INFOS for word in split_words(info.column_words[column])}
+    for column in ("recording", "image", "expressions", "sentence", "story")
 }
 _EMOJI_PATTERN = re.compile("[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
-_EMPTY_MARKERS = ("-", "–", "—", "n/a", "na", "none", "no", "aucun", "non")
+_EMPTY_MARKERS = {"-", "–", "—"} | {
+    word for info in _LANGUAGE_INFOS for word in info.empty_cell_words.lower().split()
+}
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ def _identify_column(heading: str) -> str:
     stems = {word.rstrip("0123456789").removesuffix("s") for word in words} | set(words)
     if len(words) <= _MAX_HEADING_WORD_COUNT:
         for column, column_words in _COLUMN_WORDS.items():
-            if not stems.isdisjoint(column_words.split()):
+            if not stems.isdisjoint(column_words):
                 return column
     return ""
 

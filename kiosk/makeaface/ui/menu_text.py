@@ -2,9 +2,10 @@
 
 import datetime
 
-from makeaface.domain.pupils import Pupil, translate_picture_code
+from makeaface.domain.pupils import Pupil
 from makeaface.game.text import Text
 from makeaface.locales import Translator
+from makeaface.locales.picture_codes import translate_picture_code
 
 
 def format_text(translator: Translator, text: Text) -> str:
@@ -16,10 +17,6 @@ def format_text(translator: Translator, text: Text) -> str:
     return translator(text.key, **values)
 
 
-def format_number(translator: Translator, value: float) -> str:
-    return f"{value:.1f}".replace(".", translator("menu.decimal_separator"))
-
-
 def _format_value(translator: Translator, value: object) -> object:
     match value:
         case Text():
@@ -29,7 +26,7 @@ def _format_value(translator: Translator, value: object) -> object:
         case Pupil():
             return translate_picture_code(value.code, translator.language).capitalize()
         case float():
-            return format_number(translator, value)
+            return translator.format_number(value)
         case tuple():
             return ", ".join(str(_format_value(translator, item)) for item in value)
     return value

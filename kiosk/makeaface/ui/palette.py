@@ -22,6 +22,7 @@ LILAC = "#e6dcf8"
 PEACH = "#ffdfcb"
 BUTTER = "#ffefb3"
 
+ACTIVITY_COLORS = (ORANGE, PURPLE, TEAL, BLUE, AMBER, TEXT)  # In the order of the activities.
 AVATAR_BACKGROUNDS = {"mia": MINT, "leo": BUTTER, "zara": LILAC, "kai": SKY}
 EXPRESSION_BACKGROUNDS = {
     Expression.NEUTRAL: MINT,

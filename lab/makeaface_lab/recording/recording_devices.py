@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pygame
 
+from makeaface.locales import load_translator
 from makeaface.ui import palette
 from makeaface.ui.text import draw_text
 from makeaface_firmware.camera.base import Camera, Frame
@@ -14,10 +15,6 @@ from makeaface_lab.recording.video_writer import VideoWriter
 
 RECORDING_FPS = 25  # As in LIRIS-CSE.
 _INDICATOR_HEIGHT_FRACTION = 0.09
-_INDICATOR_TEXTS = {
-    "en": {False: "Not recording", True: "Recording: a video of you is being saved"},
-    "fr": {False: "Pas d'enregistrement", True: "Enregistrement : une vidéo de toi est gardée"},
-}
 
 
 class RecordingIndicatorDisplay(Display):
@@ -25,7 +22,11 @@ class RecordingIndicatorDisplay(Display):
 
     def __init__(self, kind: str, size: tuple[int, int], language: str) -> None:
         super().__init__(kind, size)
-        self._indicator_texts = _INDICATOR_TEXTS.get(language, _INDICATOR_TEXTS["en"])
+        translator = load_translator(language)
+        self._indicator_texts = {
+            False: translator("recording.off"),
+            True: translator("recording.on"),
+        }
         self._content_surface = pygame.Surface((1, 1), depth=32)
         self.should_record: Callable[[], bool] = lambda: False
         self.is_indicator_on = False  # True only while the presented frame says "Recording".

@@ -80,7 +80,7 @@ def test_setup_at_first_boot_keeps_choices_and_never_returns(start_kiosk, speake
     kiosk.select_entries("setup.output_hdmi", "setup.try_another", "setup.output_usb")
     for output in OUTPUTS:
         (clip_path,) = speakers[output.card_name].played_clips
-        assert clip_path.parts[-2:] == ("fr", "ask.happy.ogg")
+        assert clip_path.parts[-3:] == ("fr", "voice", "ask.happy.ogg")
     results = get_results(kiosk.select_entries("setup.yes"))
     assert [results[name].status for name in ("buttons", "sound", "models", "store")] == ["ok"] * 4
     assert "leds" not in results

@@ -4,13 +4,13 @@ from random import Random
 
 import pytest
 
+from makeaface.domain.activities.cues import CueContext
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.face_rig import NEUTRAL_RIG
 from makeaface.domain.records import Modality, Outcome, PromptLevel, TaskType
 from makeaface.domain.settings import Settings
 from makeaface.game import selectors
-from makeaface.game.activities.cues import CueContext
-from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.game.phases import (
     FramingPhase,
     MirrorPhase,

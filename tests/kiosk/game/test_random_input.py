@@ -4,12 +4,11 @@ from random import Random
 
 import pytest
 
+from makeaface.domain.activities.definitions import ACTIVITIES, PUPIL_ACTIVITIES
 from makeaface.domain.classroom import LastRound
 from makeaface.domain.records import PromptLevel
-from makeaface.domain.settings import PUPIL_ACTIVITIES
 from makeaface.domain.store_commands import AwardSticker, OverrideTry, RejectTry, SaveAnswer
 from makeaface.game import selectors
-from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.game.events import ButtonPressed, ButtonReleased
 from makeaface.game.phases import ScoringPhase
 from makeaface.game.state import IdleScene, MenuScene, PausedScene, RoundScene

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
+from makeaface.domain.activities.definitions import ACTIVITIES, PUPIL_ACTIVITIES
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component
 from makeaface.domain.records import PromptLevel
-from makeaface.domain.settings import PUPIL_ACTIVITIES
 from makeaface.domain.store_commands import (
     AwardSticker,
     OverrideTry,
@@ -17,7 +17,6 @@ from makeaface.domain.store_commands import (
     UpdatePreferences,
     UpdateProfile,
 )
-from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.game.effects import AudioEffect
 from makeaface.game.events import ClassroomLoaded, FaultRaised
 from makeaface.game.machine import MENU_HOLD_SECONDS

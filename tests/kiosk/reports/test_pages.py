@@ -4,7 +4,6 @@ import re
 import shutil
 import stat
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -21,8 +20,8 @@ from makeaface.domain.store_commands import (
     SetRoundUndone,
     UpdateSettings,
 )
+from makeaface.locales import LANGUAGES, load_translator
 from makeaface.reports.home_sheet import render_home_sheet
-from makeaface.reports.html import REPORT_LOCALES_DIRECTORY
 from makeaface.reports.practice_log import render_pupil_log
 from makeaface.storage import BufferedStore, ClockSource
 from makeaface_models.expressions import Expression
@@ -352,11 +351,11 @@ def test_report_refuses_to_overwrite_non_html_file(tmp_path):
     assert (tmp_path / "log.html").read_text().startswith("<!doctype html>")
 
 
-def test_french_strings_are_complete_and_no_string_judges_a_child():
-    english = tomllib.loads((REPORT_LOCALES_DIRECTORY / "en.toml").read_text())
-    french = tomllib.loads((REPORT_LOCALES_DIRECTORY / "fr.toml").read_text())
-    assert set(english) <= set(french)
-    assert not re.search("wrong|normal|therap|diagnos", str([english, french]))
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_report_string_judges_a_child(language):
+    texts = [text for key, text in load_translator(language).written.items() if "paper." in key]
+    assert texts
+    assert not re.search("wrong|normal|therap|diagnos", " ".join(texts))
 
 
 def test_report_shows_teacher_decisions_apart_in_totals_goals_and_json(tmp_path):

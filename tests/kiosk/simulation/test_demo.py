@@ -7,10 +7,10 @@ import pygame
 import pytest
 
 from makeaface.art.synthetic_pupil import SyntheticPupil
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import Settings
 from makeaface.domain.store_commands import UpdateSettings
-from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.storage import BufferedStore
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_models.expressions import Expression

@@ -9,7 +9,7 @@ from makeaface.domain.goals import Goal, SuggestionType
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.domain.records import Outcome, PromptLevel, TaskType
-from makeaface.domain.settings import Settings
+from makeaface.domain.settings import SETTING_FIELDS, Settings
 from makeaface.domain.store_commands import (
     AcceptSuggestion,
     AwardSticker,
@@ -27,7 +27,6 @@ from makeaface.domain.store_commands import (
     UpdateSettings,
 )
 from makeaface.storage import ClockSource
-from makeaface.storage.queries.settings import STORED_SETTINGS
 from makeaface_models.expressions import Expression
 from makeaface_models.scoring.levels import Level
 from tests.support.school_year import make_answer, play_trial
@@ -170,7 +169,7 @@ def test_met_goal_outlives_its_rounds(tmp_path, clock, is_on_disk):
 
 def test_suggestions_lead_from_less_help_to_next_level_to_new_face(store, clock, pupil_id):
     initial_settings = Settings(
-        Level.GENTLE, expressions=(Expression.HAPPY,), prompt_level=PromptLevel.SYMBOL
+        level=Level.GENTLE, expressions=(Expression.HAPPY,), prompt_level=PromptLevel.SYMBOL
     )
     store.submit_command(UpdateSettings(pupil_id, vars(initial_settings)))
     store.submit_command(
@@ -229,8 +228,14 @@ def test_snapshot_has_this_weeks_players_and_expiring_assessments(store, clock, 
     ]
 
 
-def test_every_setting_has_stored_key():
-    assert set(STORED_SETTINGS) == set(vars(Settings()))
+def test_settings_keep_their_released_storage_keys():
+    keys = [option.storage_key for _, option in SETTING_FIELDS.values()]
+    assert len(keys) == len(set(keys))
+    assert set(keys) >= {
+        *("level", "tries", "expressions", "wait_seconds", "sound", "self_view", "motion"),
+        *("score_display", "prompt_level", "plan", "allowed_activities", "story_set"),
+        *("disabled_stories", "theme", "self_paced", "repeat", "volume_percent"),
+    }
 
 
 def test_new_records_merge_by_revision_and_are_erased_everywhere(tmp_path, data_directory):

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.store_commands import SaveTry
-from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.storage import Store
 from makeaface.storage.database import schema, tables
 from makeaface.storage.database.files import STORE_FILE_NAME
-from makeaface.storage.queries.export import EXPORT_COLUMNS
+from makeaface.storage.queries.export import TRIES
 from makeaface.storage.validation.values import VALIDATORS
 from tests.support.storage import (
     create_classroom,
@@ -129,7 +129,7 @@ def test_privacy_page_explains_every_stored_field(tmp_path):
 def test_commands_page_explains_every_exported_column():
     section = (DOCS_DIRECTORY / "commands.md").read_text().partition("## export")[2]
     cells = re.findall(r"^\| (`.+?) \|", section.partition("\n## ")[0], re.MULTILINE)
-    assert set(re.findall(r"`(\w+)`", " ".join(cells))) >= set(EXPORT_COLUMNS)
+    assert set(re.findall(r"`(\w+)`", " ".join(cells))) >= set(TRIES.columns)
 
 
 def test_rows_and_file_names_have_no_time_of_day(tmp_path):

@@ -4,11 +4,12 @@ import string
 
 import pytest
 
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.records import UNSEEN_OUTCOMES
 from makeaface.domain.stories import STORIES
-from makeaface.game.activities.rules import ACTIVITIES
 from makeaface.game.text import Text
-from makeaface.locales import LANGUAGES, load_translator
+from makeaface.locales import LANGUAGES, load_language_info, load_translator
+from makeaface.locales.expression_names import parse_expressions
 from makeaface.ui.menu_text import format_text
 from makeaface.ui.text import load_font
 from makeaface_models.expressions import EXPRESSIONS
@@ -33,7 +34,9 @@ def get_placeholders(templates):
 
 
 def join_translations(translator):
-    return " ".join([*translator.spoken.values(), *translator.written.values()])
+    """Return the texts of the screens. tests/kiosk/reports checks those of the printed pages."""
+    texts = translator.spoken | translator.written
+    return " ".join(text for key, text in texts.items() if not key.startswith("paper."))
 
 
 def test_translations_each_language_has_english_keys_and_placeholders(translator):
@@ -50,11 +53,24 @@ def test_font_each_language_has_all_glyphs(translator, is_bold):
     assert None not in load_font(20, is_bold).metrics(join_translations(translator))
 
 
-def test_translations_split_by_screens_contain_separators(translator):
+def test_translations_list_every_month_and_weekday(translator):
     assert len(translator("date.months").split()) == 12
     assert len(translator("date.weekdays").split()) == 7
-    assert ". " in translator("pause.closing")
-    assert "!" in translator("finished.thanks")  # The summary screen's heading ends there.
+    assert len(translator("date.short_months").split()) == 12
+
+
+@pytest.mark.parametrize(("group", "name"), [("pause", "closing"), ("finished", "thanks")])
+def test_heading_and_text_equal_the_spoken_line(translator, group, name):
+    displayed_text = f"{translator(f'{group}.heading')} {translator(f'{group}.text')}"
+    assert displayed_text == translator(f"{group}.{name}")
+
+
+def test_language_names_every_expression_and_spreadsheet_column(translator):
+    info, english_info = load_language_info(translator.language), load_language_info("en")
+    assert info.column_words.keys() == english_info.column_words.keys()
+    for expression in EXPRESSIONS:
+        text = f"{translator(f'word.{expression}')} {info.expression_words[expression]}"
+        assert parse_expressions(text) == (expression,)
 
 
 def test_spoken_prompts_cover_all_cues_hints_and_warnings():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from makeaface.game.activities.rules import ACTIVITIES
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.game.home.players import select_player
 from makeaface.game.pages.pupil_grid import PupilGridPage, list_players
 from makeaface.game.state import GameState, MenuEntry, MenuScene, SceneTransition
@@ -11,15 +11,6 @@ from makeaface.game.text import Text
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS
 
 _ASSESSMENT = "assessment"
-ACTIVITY_ICON_NAMES = {
-    "request": "request",
-    "imitate": "imitate",
-    "story": "book",
-    "recognize": "turned_away",
-    "charades": "star",
-    "mirror": "mirror",
-    "assessment": "list",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +21,7 @@ class ActivitiesPage(MenuScene):
         for name, activity in ACTIVITIES.items():
             if activity.start_button is None:
                 label = Text(f"activity.{name}")
-                icon_name = ACTIVITY_ICON_NAMES[name]
+                icon_name = activity.icon_name
                 if name == _ASSESSMENT and _list_extra_expressions(state):
                     yield MenuEntry(label, AssessmentWarningPage(parent=self), icon_name=icon_name)
                 else:

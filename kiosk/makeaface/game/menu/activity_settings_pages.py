@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from makeaface.domain.settings import MAX_PLAN_LENGTH, PUPIL_ACTIVITIES, Settings
-from makeaface.domain.stories import CHAPTERS, Story, StorySet
-from makeaface.game.menu.activity_pages import ACTIVITY_ICON_NAMES
+from makeaface.domain.activities.definitions import ACTIVITIES, PUPIL_ACTIVITIES
+from makeaface.domain.settings import MAX_PLAN_LENGTH, Settings, SettingsGroup
+from makeaface.domain.stories import CHAPTERS, Story
 from makeaface.game.menu.settings_editor import SettingsEditorPage
 from makeaface.game.state import GameState, MenuEntry
 from makeaface.game.text import Text, create_verbatim_text
@@ -19,7 +19,10 @@ class ActivitySettingsPage(SettingsEditorPage):
         settings = self.get_settings(state)
         for page_type, names in (
             (PlanPage, settings.plan),
-            (AllowedActivitiesPage, settings.allowed_activities),
+            (
+                AllowedActivitiesPage,
+                sorted(settings.allowed_activities, key=PUPIL_ACTIVITIES.index),
+            ),
         ):
             labels = tuple(Text(f"activity.{name}") for name in names)
             yield MenuEntry(
@@ -28,7 +31,7 @@ class ActivitySettingsPage(SettingsEditorPage):
                 value=create_verbatim_text(len(names)),
                 description=create_verbatim_text(labels) if names else None,
             )
-        yield self.create_choice_entry(settings, "story_set", tuple(StorySet))
+        yield from self.generate_choice_entries(settings, SettingsGroup.ACTIVITIES)
         stories = _list_stories(state, settings)
         enabled_count = sum(story.id not in settings.disabled_stories for story in stories)
         yield MenuEntry(
@@ -52,7 +55,7 @@ class PlanPage(SettingsEditorPage):
             yield MenuEntry(
                 Text("menu.plan_step", number=index + 1, activity=Text(f"activity.{name}")),
                 PlanStepPage(parent=self, pupil=self.pupil, step_index=index),
-                icon_name=ACTIVITY_ICON_NAMES[name],
+                icon_name=ACTIVITIES[name].icon_name,
             )
         if len(plan) < MAX_PLAN_LENGTH:
             parent = replace(self, selected_index=len(plan) + 1)
@@ -75,7 +78,7 @@ class PlanStepPage(SettingsEditorPage):
             yield MenuEntry(Text("menu.remove_plan_step"), self.parent, effects, icon_name="undo")
         for name in PUPIL_ACTIVITIES:
             effects = self.create_effects(plan=(*head, name, *tail))
-            icon_name = ACTIVITY_ICON_NAMES[name]
+            icon_name = ACTIVITIES[name].icon_name
             yield MenuEntry(Text(f"activity.{name}"), self.parent, effects, icon_name=icon_name)
 
 
@@ -90,7 +93,7 @@ class AllowedActivitiesPage(SettingsEditorPage):
                 Text(f"activity.{name}"),
                 effects=self.create_toggle_effects(settings, "allowed_activities", name),
                 value=name in settings.allowed_activities,
-                icon_name=ACTIVITY_ICON_NAMES[name],
+                icon_name=ACTIVITIES[name].icon_name,
             )
 
 

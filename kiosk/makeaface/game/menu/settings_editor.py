@@ -1,10 +1,10 @@
 """The base class of the pages that edit settings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from makeaface.domain.settings import Settings, toggle_item
+from makeaface.domain.settings import SETTING_FIELDS, Settings, SettingsGroup, toggle_item
 from makeaface.domain.store_commands import UpdateSettingItem, UpdateSettings
 from makeaface.game.state import GameState, MenuEntry, MenuScene, SceneTransition
 from makeaface.game.text import Text
@@ -37,22 +37,24 @@ class SettingsEditorPage(MenuScene):
     def create_effects(self, **changes: object) -> tuple[UpdateSettings]:
         return (UpdateSettings(self.pupil.id if self.pupil else None, changes),)
 
-    def create_choice_entry(
-        self, settings: Settings, field_name: str, choices: Sequence[Any] = (True, False)
-    ) -> MenuEntry:
-        """Return an entry on which OK cycles the field `field_name` through `choices`."""
-        value = getattr(settings, field_name)
-        changes = {field_name: get_next_choice(choices, value)}
-        if isinstance(value, str):
-            value = Text(f"choice.{value}")
-        elif not isinstance(value, bool):
-            value = Text(f"choice.{field_name}", value=value)
-        return MenuEntry(
-            Text(f"setting.{field_name}"),
-            effects=self.create_effects(**changes),
-            value=value,
-            description=Text(f"setting_help.{field_name}"),
-        )
+    def generate_choice_entries(
+        self, settings: Settings, group: SettingsGroup
+    ) -> Iterator[MenuEntry]:
+        """Yield an entry for each setting of `group`, on which OK selects its next value."""
+        for name, (value_type, option) in SETTING_FIELDS.items():
+            if option.group != group:
+                continue
+            choices = (True, False) if value_type is bool else option.choices or tuple(value_type)
+            value = getattr(settings, name)
+            effects = self.create_effects(**{name: get_next_choice(choices, value)})
+            if isinstance(value, str):
+                value = Text(f"choice.{value}")
+            elif value_type is not bool:
+                value = Text(f"choice.{name}", value=value)
+            description = Text(f"setting_help.{name}")
+            yield MenuEntry(
+                Text(f"setting.{name}"), None, effects, value=value, description=description
+            )
 
     def create_toggle_effects(
         self, settings: Settings, field_name: str, item: str

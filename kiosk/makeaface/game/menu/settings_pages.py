@@ -3,18 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from makeaface.domain.records import PromptLevel
-from makeaface.domain.settings import VOLUME_PERCENTS, ScoreDisplay, Theme
+from makeaface.domain.settings import SettingsGroup
 from makeaface.domain.store_commands import ResetSettings
 from makeaface.game.menu.activity_settings_pages import ActivitySettingsPage
 from makeaface.game.menu.settings_editor import SettingsEditorPage
 from makeaface.game.state import GameState, MenuEntry
 from makeaface.game.text import Text, create_verbatim_text
 from makeaface_models.expressions import EXPRESSIONS
-from makeaface_models.scoring.levels import Level
-
-_CUE_COUNT_CHOICES = (2, 4)
-_WAIT_SECONDS_CHOICES = (5, 8, 12, 20, 30)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +46,7 @@ class DifficultyPage(SettingsEditorPage):
                 tuple(Text(f"word.{expression}") for expression in settings.expressions)
             ),
         )
-        yield self.create_choice_entry(settings, "cue_count", _CUE_COUNT_CHOICES)
-        yield self.create_choice_entry(settings, "level", tuple(Level))
-        yield self.create_choice_entry(settings, "prompt_level", tuple(PromptLevel))
+        yield from self.generate_choice_entries(settings, SettingsGroup.DIFFICULTY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,12 +54,7 @@ class PacePage(SettingsEditorPage):
     title_key = "page.pace"
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
-        settings = self.get_settings(state)
-        yield self.create_choice_entry(settings, "is_sound_enabled")
-        yield self.create_choice_entry(settings, "volume_percent", VOLUME_PERCENTS)
-        yield self.create_choice_entry(settings, "is_repeat_enabled")
-        yield self.create_choice_entry(settings, "is_self_paced")
-        yield self.create_choice_entry(settings, "wait_seconds", _WAIT_SECONDS_CHOICES)
+        return self.generate_choice_entries(self.get_settings(state), SettingsGroup.PACE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,11 +62,7 @@ class AppearancePage(SettingsEditorPage):
     title_key = "page.appearance"
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
-        settings = self.get_settings(state)
-        yield self.create_choice_entry(settings, "score_display", tuple(ScoreDisplay))
-        yield self.create_choice_entry(settings, "is_self_view_enabled")
-        yield self.create_choice_entry(settings, "is_motion_enabled")
-        yield self.create_choice_entry(settings, "theme", tuple(Theme))
+        return self.generate_choice_entries(self.get_settings(state), SettingsGroup.APPEARANCE)
 
 
 @dataclass(frozen=True, kw_only=True)

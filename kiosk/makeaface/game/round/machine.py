@@ -3,12 +3,12 @@
 from dataclasses import replace
 from random import Random
 
+from makeaface.domain.activities.cues import CueContext
+from makeaface.domain.activities.definitions import Activity
+from makeaface.domain.activities.story_map import list_stops
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.records import Outcome, generate_id
 from makeaface.domain.store_commands import OverrideTry, RejectTry, SaveTry
-from makeaface.game.activities.cues import CueContext
-from makeaface.game.activities.rules import Activity
-from makeaface.game.activities.story_map import list_stops
 from makeaface.game.phases import (
     ClosingPhase,
     FramingPhase,

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple, assert_never
 
+from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.records import Modality, Outcome, PromptLevel, TryRecord
-from makeaface.domain.settings import PUPIL_ACTIVITIES, Settings
+from makeaface.domain.settings import Settings
 from makeaface.domain.stories import Story
 from makeaface.game.phases import (
     BaselinePhase,

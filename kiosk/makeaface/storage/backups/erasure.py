@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from makeaface.domain.dates import is_expected_date
-from makeaface.domain.pupils import Pupil, find_pupil
+from makeaface.domain.pupils import Pupil
 from makeaface.errors import KioskError
+from makeaface.locales.picture_codes import find_pupil
 from makeaface.storage.backups.pruning import PruningReport, prune_backups
 from makeaface.storage.catalog import registry
 from makeaface.storage.catalog.library import record_removal

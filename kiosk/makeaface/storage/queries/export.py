@@ -6,37 +6,34 @@ SQLite formats each line, which is about twice as fast as passing its cells thro
 import json
 import sqlite3
 from dataclasses import dataclass
+from enum import Enum
 from typing import TextIO
 
 from makeaface.domain.pupils import build_pupil_labels
+from makeaface.storage.database.columns import ANSWER_COLUMNS, ROUND_COLUMNS, TRY_COLUMNS
 from makeaface.storage.queries.pupils import list_pupils
+from makeaface.tables import FORMULA_PREFIXES
 
 _ROUND_COLUMNS = ("kiosk", "round", "pupil", "pupil_id", "date", "date_trusted", "activity")
-# Released formats: only append.
-EXPORT_COLUMNS = (
-    *_ROUND_COLUMNS,
-    *("task", "target", "place", "attempt", "level", "avatar", "modality", "seed", "outcome"),
-    *("score", "corrected", "not_at_rest", "counts", "scorer", "model", "undone"),
-    *("prompt_level", "baseline_gain", "pass_threshold", "passed", "rejected"),
-)
-ANSWER_COLUMNS = (
-    *_ROUND_COLUMNS,
-    *("question", "question_type", "target", "distractor", "answer", "correct", "level", "avatar"),
-    "undone",
-)
-_BOOLEAN_COLUMNS = {"date_trusted", "corrected", "not_at_rest", "counts", "undone", "passed"}
-_BOOLEAN_COLUMNS |= {"rejected", "correct"}
-_FREE_TEXT_COLUMNS = {"activity", "avatar", "scorer", "model"}  # A study's files may set these.
-_NUMBER_COLUMNS = {
-    "place",
-    "attempt",
-    "question",
-    "seed",
-    "score",
-    "baseline_gain",
-    "pass_threshold",
+_TRY_COLUMNS = ["undone" if name == "try_undone" else name for name in TRY_COLUMNS]
+_TRY_COLUMNS.insert(_TRY_COLUMNS.index("outcome"), "seed")
+_ANSWER_COLUMNS = [*ANSWER_COLUMNS, "undone"]
+_ANSWER_COLUMNS.insert(_ANSWER_COLUMNS.index("level"), "correct")
+_STORED_COLUMNS = ROUND_COLUMNS | TRY_COLUMNS | ANSWER_COLUMNS
+
+
+def _select_columns(*value_types: type) -> set[str]:
+    return {name for name, column in _STORED_COLUMNS.items() if column.value_type in value_types}
+
+
+_BOOLEAN_COLUMNS = _select_columns(bool) | {"undone", "correct"}
+_NUMBER_COLUMNS = _select_columns(int, float)
+_FREE_TEXT_COLUMNS = _select_columns(str)  # A study's files may set these.
+_ENUM_COLUMNS = {  # Never NULL, and never in need of escaping.
+    name
+    for name, column in _STORED_COLUMNS.items()
+    if issubclass(column.value_type, Enum) and not column.is_nullable
 }
-_ENUM_COLUMNS = {"task", "target", "level", "outcome"}  # Never NULL, and never in need of escaping.
 _BATCH_SIZE = 1000
 
 
@@ -51,8 +48,10 @@ class ExportTable:
         return (renamed_columns | self.expressions).get(column, column)
 
 
-TRIES = ExportTable("tries", EXPORT_COLUMNS, {"undone": "(undone OR try_undone)"})
-ANSWERS = ExportTable("answers", ANSWER_COLUMNS, {"correct": "(answer = target)"})
+TRIES = ExportTable("tries", (*_ROUND_COLUMNS, *_TRY_COLUMNS), {"undone": "(undone OR try_undone)"})
+ANSWERS = ExportTable(
+    "answers", (*_ROUND_COLUMNS, *_ANSWER_COLUMNS), {"correct": "(answer = target)"}
+)
 
 
 def write_csv(
@@ -103,7 +102,7 @@ def write_json(
 
 def _escape_csv_cell(text: str) -> str:
     """Quote `text`, with a leading apostrophe if a spreadsheet would evaluate it as a formula."""
-    if text.startswith(("=", "+", "-", "@", "\t", "\r")):
+    if text.startswith(FORMULA_PREFIXES):
         text = f"'{text}"
     if any(character in text for character in ',"\r\n'):
         return '"' + text.replace('"', '""') + '"'

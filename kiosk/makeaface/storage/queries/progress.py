@@ -20,7 +20,7 @@ from makeaface.domain.progress import (
 from makeaface.domain.records import Outcome, TaskType
 from makeaface.storage.queries.goals import RECENT_ROUND_COUNT, load_goal_statuses
 from makeaface.storage.queries.settings import load_settings
-from makeaface.storage.queries.trials import build_latest_rounds_condition, load_trials
+from makeaface.storage.queries.trials import HAS_POINTS, build_latest_rounds_condition, load_trials
 from makeaface_models.expressions import Expression
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -54,12 +54,12 @@ def compute_progress(
     rounds = f"rounds CROSS JOIN {{}} ON round = number WHERE {condition} AND undone = 0"
     unscored_rows = connection.execute(
         f"""SELECT outcome, count(*) FROM {rounds.format("tries")}
-        AND score IS NULL AND NOT try_undone AND activity != 'charades' GROUP BY outcome""",
+        AND score IS NULL AND NOT try_undone AND NOT {HAS_POINTS} GROUP BY outcome""",
         parameters,
     ).fetchall()
     (point_count,) = connection.execute(
         f"""SELECT count(*) FROM {rounds.format("tries")}
-        AND activity = 'charades' AND counts AND NOT try_undone""",
+        AND {HAS_POINTS} AND counts AND NOT try_undone""",
         parameters,
     ).fetchone()
     answer_count, correct_count = connection.execute(

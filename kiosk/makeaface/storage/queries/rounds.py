@@ -1,76 +1,19 @@
 """Queries on rounds and tries."""
 
-import dataclasses
 import datetime
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from makeaface.domain.classroom import LastRound
 from makeaface.domain.records import (
-    Modality,
-    Outcome,
-    PromptLevel,
     RecognitionAnswer,
-    TaskType,
     TryRecord,
     generate_id,
 )
 from makeaface.domain.store_commands import TryCommand
-from makeaface_models.expressions import Expression
-from makeaface_models.scoring.levels import Level
+from makeaface.storage.database.columns import ANSWER_COLUMNS, ROUND_COLUMNS, TRY_COLUMNS, Column
 
-# Column of `tries` -> field of TryRecord. The columns are a released format.
-TRY_COLUMN_FIELDS = {
-    "place": "cue_number",
-    "attempt": "attempt_number",
-    "task": "task",
-    "target": "target",
-    "level": "level",
-    "avatar": "avatar",
-    "modality": "modality",
-    "outcome": "outcome",
-    "score": "score",
-    "corrected": "is_baseline_corrected",
-    "not_at_rest": "is_baseline_rejected",
-    "counts": "is_accepted",
-    "scorer": "scorer",
-    "model": "model",
-    "prompt_level": "prompt_level",
-    "baseline_gain": "baseline_gain",
-    "pass_threshold": "pass_threshold",
-    "passed": "is_passed",
-    "rejected": "is_rejected",
-    "try_undone": "is_undone",
-}
-# Column of `answers` -> field of RecognitionAnswer.
-ANSWER_COLUMN_FIELDS = {
-    "question": "question_number",
-    **{
-        name: name
-        for name in ("question_type", "target", "distractor", "answer", "level", "avatar")
-    },
-}
-_ROUND_COLUMN_FIELDS = {
-    "id": "round_id",
-    "pupil": "pupil_id",
-    "kiosk": "kiosk_id",
-    "date": "date",
-    "date_trusted": "is_date_trusted",
-    "activity": "activity",
-    "seed": "seed",
-}
-_DECODERS: dict[str, Callable[[Any], Any]] = {
-    "task": TaskType,
-    "target": Expression,
-    "level": Level,
-    "modality": Modality,
-    "outcome": Outcome,
-    "prompt_level": PromptLevel,
-    "date": datetime.date.fromisoformat,
-    **{field.name: bool for field in dataclasses.fields(TryRecord) if field.name.startswith("is_")},
-}
-_ROUNDED_FIELDS = ("score", "baseline_gain", "pass_threshold")
 _DECIMAL_COUNT = 2
 
 
@@ -79,9 +22,14 @@ def insert_record(connection: sqlite3.Connection, record: TryRecord | Recognitio
     values: dict[str, Any] = (
         {"activity": "recognize", "seed": None} | vars(record) | {"date": str(record.date)}
     )
-    for name in _ROUNDED_FIELDS:
-        if (value := values.get(name)) is not None:
-            values[name] = round(float(value), _DECIMAL_COUNT)
+    is_try = isinstance(record, TryRecord)
+    table, columns = ("tries", TRY_COLUMNS) if is_try else ("answers", ANSWER_COLUMNS)
+    for name, value_type, _ in columns.values():
+        # The conversions are needed because sqlite3 stores a numpy scalar as a blob.
+        if value_type is float and values[name] is not None:
+            values[name] = round(float(values[name]), _DECIMAL_COUNT)
+        elif value_type is bool and values[name] is not None:
+            values[name] = bool(values[name])
     if connection.execute(
         "SELECT 1 FROM erased WHERE id IN (:pupil_id, :round_id)", values
     ).fetchall():
@@ -95,13 +43,9 @@ def insert_record(connection: sqlite3.Connection, record: TryRecord | Recognitio
         FROM kiosk WHERE true ON CONFLICT DO NOTHING""",
         values,
     )
-    is_try = isinstance(record, TryRecord)
-    table, fields = ("tries", TRY_COLUMN_FIELDS) if is_try else ("answers", ANSWER_COLUMN_FIELDS)
-    if isinstance(record, TryRecord) and record.is_passed is not None:
-        values["is_passed"] = bool(record.is_passed)  # sqlite3 stores a numpy.bool_ as a blob.
     connection.execute(
-        f"""INSERT INTO {table} (round, {", ".join(fields)})
-        SELECT number, {", ".join(f":{name}" for name in fields.values())}
+        f"""INSERT INTO {table} (round, {", ".join(columns)})
+        SELECT number, {", ".join(f":{column.field_name}" for column in columns.values())}
         FROM rounds WHERE id = :round_id ON CONFLICT DO NOTHING""",
         values,
     )
@@ -160,18 +104,25 @@ def load_tries(
     connection: sqlite3.Connection, condition: str, parameters: Sequence[object] = ()
 ) -> list[TryRecord]:
     """Return the tries that meet `condition`, in the order of play."""
-    fields = TRY_COLUMN_FIELDS | _ROUND_COLUMN_FIELDS
+    columns = TRY_COLUMNS | ROUND_COLUMNS
     rows = connection.execute(
-        f"""SELECT {", ".join(fields)} FROM rounds CROSS JOIN tries ON round = number
+        f"""SELECT {", ".join(columns)} FROM rounds CROSS JOIN tries ON round = number
         WHERE {condition} ORDER BY number, place, attempt""",
         parameters,
     )
     return [
         TryRecord(
             **{
-                name: _DECODERS[name](value) if name in _DECODERS and value is not None else value
-                for name, value in zip(fields.values(), row, strict=True)
+                column.field_name: _decode_value(column, value)
+                for column, value in zip(columns.values(), row, strict=True)
             }
         )
         for row in rows
     ]
+
+
+def _decode_value(column: Column, value: Any) -> Any:
+    if value is None:
+        return None
+    is_date = column.value_type is datetime.date
+    return datetime.date.fromisoformat(value) if is_date else column.value_type(value)

@@ -2,44 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
-from typing import Any
+from typing import Any, get_args
 
+from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
 from makeaface.domain.preferences import KioskPreferences
-from makeaface.domain.records import PromptLevel
-from makeaface.domain.settings import PUPIL_ACTIVITIES, ScoreDisplay, Settings, Theme
-from makeaface.domain.stories import StorySet
-from makeaface_models.expressions import Expression
-from makeaface_models.scoring.levels import Level
-
-
-def _decode_activities(names: list[str]) -> tuple[str, ...]:
-    if not set(names) <= set(PUPIL_ACTIVITIES):
-        raise ValueError(f"names must be among {PUPIL_ACTIVITIES}, got {names}")
-    return tuple(names)
-
-
-# Field of Settings -> (stored JSON key, decoder). The keys are a released format.
-STORED_SETTINGS: dict[str, tuple[str, Callable[[Any], Any]]] = {
-    "level": ("level", Level),
-    "cue_count": ("tries", int),
-    "expressions": ("expressions", lambda names: tuple(map(Expression, names))),
-    "wait_seconds": ("wait_seconds", int),
-    "is_sound_enabled": ("sound", bool),
-    "is_self_view_enabled": ("self_view", bool),
-    "is_motion_enabled": ("motion", bool),
-    "score_display": ("score_display", ScoreDisplay),
-    "prompt_level": ("prompt_level", PromptLevel),
-    "plan": ("plan", _decode_activities),
-    "allowed_activities": ("allowed_activities", _decode_activities),
-    "story_set": ("story_set", StorySet),
-    "disabled_stories": ("disabled_stories", tuple),
-    "theme": ("theme", Theme),
-    "is_self_paced": ("self_paced", bool),
-    "is_repeat_enabled": ("repeat", bool),
-    "volume_percent": ("volume_percent", int),
-}
+from makeaface.domain.settings import SETTING_FIELDS, Settings
 
 
 def load_settings(connection: sqlite3.Connection) -> tuple[Settings, dict[str, Settings]]:
@@ -60,7 +29,7 @@ def update_settings(
     """
     settings = load_pupil_settings(connection, pupil_id)
     values = {
-        STORED_SETTINGS[name][0]: value
+        SETTING_FIELDS[name][1].storage_key: value
         for name, value in changes.items()
         if value != getattr(settings, name)
     }
@@ -89,10 +58,21 @@ def update_preferences(connection: sqlite3.Connection, **changes: Any) -> None:
 
 
 def decode_settings(values: dict[str, Any]) -> Settings:
-    return Settings(
+    """Raises ValueError or TypeError if a value is invalid."""
+    settings = Settings(
         **{
-            name: decode(values[key])
-            for name, (key, decode) in STORED_SETTINGS.items()
-            if key in values
+            name: _decode_value(value_type, values[option.storage_key])
+            for name, (value_type, option) in SETTING_FIELDS.items()
+            if option.storage_key in values
         }
     )
+    if names := {*settings.plan, *settings.allowed_activities}.difference(PUPIL_ACTIVITIES):
+        raise ValueError(f"activities must be among {PUPIL_ACTIVITIES}, got {names}")
+    return settings
+
+
+def _decode_value(value_type: Any, value: Any) -> Any:
+    if isinstance(value_type, type):
+        return value_type(value)
+    item_type, _ = get_args(value_type)  # Of tuple[item_type, ...].
+    return tuple(map(item_type, value))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from makeaface.domain.progress import Period
 from makeaface.storage.queries.progress import build_period_condition
-from makeaface.storage.queries.trials import HAS_TRIALS, build_trial_query
+from makeaface.storage.queries.trials import HAS_POINTS, HAS_TRIALS, build_trial_query
 
 
 class GroupKey(NamedTuple):
@@ -59,7 +59,7 @@ def count_special_tries(
     """Yield (key, outcome, is_charades, count, accepted count) of unscored or accepted tries."""
     condition, parameters = build_period_condition("undone = 0", [], period)
     rows = connection.execute(
-        f"""SELECT pupil IS NULL, date, model, target, task, outcome, activity = 'charades',
+        f"""SELECT pupil IS NULL, date, model, target, task, outcome, {HAS_POINTS},
             count(*), sum(counts)
         FROM tries CROSS JOIN rounds ON round = number
         WHERE (score IS NULL OR counts) AND NOT try_undone AND {condition}

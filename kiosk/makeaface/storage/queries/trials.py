@@ -6,12 +6,15 @@ import sqlite3
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.progress import Attempt, Trial
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface_models.expressions import Expression
 from makeaface_models.scoring.levels import Level
 
-HAS_TRIALS = "undone = 0 AND activity != 'charades'"  # Charades has points instead.
+_TIMED_NAMES = [name for name, activity in ACTIVITIES.items() if activity.time_limit_seconds]
+HAS_POINTS = f"(activity IN ({', '.join(map(repr, _TIMED_NAMES))}))"  # In place of trials.
+HAS_TRIALS = f"undone = 0 AND NOT {HAS_POINTS}"
 _PASSED_FLAG, _ACCEPTED_FLAG, _REJECTED_FLAG = 1, 2, 4
 _FLAGS = f"iif(rejected, {_REJECTED_FLAG}, coalesce(passed, 0)) + {_ACCEPTED_FLAG} * counts"
 

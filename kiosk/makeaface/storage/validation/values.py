@@ -9,15 +9,16 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from enum import EnumType
 from typing import Any
 
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.pupils import PICTURE_CODES
-from makeaface.domain.records import Modality, Outcome, PromptLevel, QuestionType, TaskType
-from makeaface.domain.settings import PUPIL_ACTIVITIES
+from makeaface.domain.records import PromptLevel
+from makeaface.storage.database.columns import ANSWER_COLUMNS, ROUND_COLUMNS, TRY_COLUMNS
 from makeaface.storage.database.tables import PUPIL_TABLES, ROUND_TABLES
 from makeaface.storage.queries.settings import decode_settings
-from makeaface_models.expressions import Expression
 from makeaface_models.scoring.levels import Level
 
 Validator = Callable[[Any], bool]
@@ -53,21 +54,20 @@ _is_settings = _accept_parsed(lambda text: decode_settings(json.loads(text)))
 _is_json_object = _accept_parsed(lambda text: isinstance(json.loads(text), dict))
 # By column name, in any table. NULL is left to the schema's constraints.
 VALIDATORS: dict[str, Validator] = {
-    **dict.fromkeys(("target", "distractor", "answer"), _accept(Expression)),
-    **dict.fromkeys(("level", "min_level"), _accept(Level)),
-    **dict.fromkeys(("prompt_level", "max_prompt_level"), _accept(PromptLevel)),
+    **{
+        name: _is_flag if column.value_type is bool else _accept(column.value_type)
+        for name, column in (ROUND_COLUMNS | TRY_COLUMNS | ANSWER_COLUMNS).items()
+        if column.value_type is bool or isinstance(column.value_type, EnumType)
+    },
     **dict.fromkeys(("date", "retention_start_date", "start_date", "met_date"), _is_date),
     **dict.fromkeys(("last_date", "previous_date", "reissue_date"), _is_date),
-    **dict.fromkeys(("corrected", "not_at_rest", "counts", "passed", "rejected"), _is_flag),
-    **dict.fromkeys(("try_undone", "undone", "date_trusted"), _is_flag),
     **dict.fromkeys(("kiosk", "pupil", "scorer", "model", "path", "installation"), _is_text),
     **dict.fromkeys(("id", "backup_id", "round_id", "name"), _is_text),
     **dict.fromkeys(("map_position", "sticker_count", "retention_days", "day_count"), _is_count),
-    "task": _accept(TaskType),
-    "outcome": _accept(Outcome),
-    "modality": _accept(Modality),
-    "question_type": _accept(QuestionType),
-    "activity": _accept((*PUPIL_ACTIVITIES, "assessment")),
+    "undone": _is_flag,
+    "min_level": _accept(Level),
+    "max_prompt_level": _accept(PromptLevel),
+    "activity": _accept(ACTIVITIES),
     "avatar": _accept(AVATARS),
     "code": _accept((*PICTURE_CODES, "")),  # The spool's pupils have none.
     "code_index": _accept(range(len(PICTURE_CODES))),

@@ -10,7 +10,7 @@ from makeaface.game.text import Text, create_verbatim_text
 from makeaface.locales import Translator
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
-from makeaface.ui.menu_text import format_number, format_text
+from makeaface.ui.menu_text import format_text
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS
 
 _CARD = Box(20, 80, 760, 312)
@@ -117,9 +117,8 @@ def _draw_legend(canvas: Canvas, box: Box) -> None:
 def _draw_day(canvas: Canvas, box: Box, day: DayProgress) -> None:
     """Draw the date above a bar of the mean score, which a line crosses at the pass mark."""
     translator = canvas.translator
-    month = translator("date.short_months").split()[day.date.month - 1]
-    date_text = translator("date.short", day=day.date.day, month=month)
-    canvas.draw_text(box.get_band(0, 30), date_text + ("" if day.is_date_trusted else "?"), 17)
+    date_text = translator.format_date(day.date, has_year=False, is_trusted=day.is_date_trusted)
+    canvas.draw_text(box.get_band(0, 30), date_text, 17)
     track = Box(box.x + 16, box.y + 34, 24, box.height - 34)
     canvas.draw_rounded_rect(track, palette.SAND, 4)
     summary = day.summary
@@ -135,12 +134,12 @@ def _draw_day(canvas: Canvas, box: Box, day: DayProgress) -> None:
 
 def _format_score(translator: Translator, summary: TrialSummary) -> str:
     score = summary.mean_score
-    return _MISSING_VALUE if score is None else format_number(translator, score)
+    return _MISSING_VALUE if score is None else translator.format_number(score)
 
 
 def _format_gain(translator: Translator, summary: TrialSummary) -> str:
     gain = summary.mean_gain
-    return _MISSING_VALUE if gain is None else format_number(translator, gain)
+    return _MISSING_VALUE if gain is None else translator.format_number(gain)
 
 
 def _format_passes(translator: Translator, summary: TrialSummary) -> str:

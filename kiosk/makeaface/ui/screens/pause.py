@@ -17,9 +17,8 @@ def draw_paused_screen(canvas: Canvas, scene: PausedScene) -> None:
     caption_box = _CONTENT_BOX.get_band(298, 40, 30)
     if scene.is_closing:
         canvas.draw_badge(badge_box, "hourglass", palette.BLUE)
-        notice, separator, question = canvas.translator("pause.closing").partition(". ")
-        canvas.draw_text(heading_box, notice + separator.strip(), 46)
-        canvas.draw_caption(caption_box, question, 28)
+        canvas.draw_text(heading_box, canvas.translator("pause.heading"), 46)
+        canvas.draw_caption(caption_box, canvas.translator("pause.text"), 28)
     elif scene.is_ready:
         canvas.draw_badge(badge_box, "play", palette.TEAL)
         canvas.draw_text(heading_box, canvas.translator("pause.ready"), 54)

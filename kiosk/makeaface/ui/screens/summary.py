@@ -25,9 +25,9 @@ def draw_summary_screen(canvas: Canvas, state: GameState, round_: Round) -> None
     draw_plan_strip(canvas, _TEXT_BOX._replace(y=18, height=52), state)
     has_results = bool(round_.tries) and round_.activity.has_feedback
     text_box = _TEXT_BOX.get_band(0 if has_results else 66, 180)
-    heading, separator, body = canvas.translator("finished.thanks").partition("!")
-    canvas.draw_text(text_box.get_band(0, 80), heading + separator, 58)
-    canvas.draw_text(text_box.get_band(82, 92, 10), body.strip(), 26, is_bold=False)
+    canvas.draw_text(text_box.get_band(0, 80), canvas.translator("finished.heading"), 58)
+    text = canvas.translator("finished.text")
+    canvas.draw_text(text_box.get_band(82, 92, 10), text, 26, is_bold=False)
     if round_.is_timed:
         scores.draw_points(canvas, _TEXT_BOX.get_band(190, 110), round_)
     elif has_results:

@@ -1,22 +1,18 @@
 """Activity pictures, and the picture schedule of a plan."""
 
+from itertools import cycle
+
+from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.game.home.pupil_home import count_finished_plan_steps
 from makeaface.game.state import GameState
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 
-_ACTIVITY_BADGES = {
-    "request": ("request", palette.ORANGE),
-    "imitate": ("imitate", palette.PURPLE),
-    "story": ("book", palette.TEAL),
-    "recognize": ("search", palette.BLUE),
-    "mirror": ("mirror", palette.AMBER),
-    "charades": ("question", palette.TEXT),
-}
+_ACTIVITY_COLORS = dict(zip(ACTIVITIES, cycle(palette.ACTIVITY_COLORS)))
 
 
 def draw_activity_badge(canvas: Canvas, box: Box, activity_name: str) -> None:
-    canvas.draw_badge(box, *_ACTIVITY_BADGES[activity_name])
+    canvas.draw_badge(box, ACTIVITIES[activity_name].icon_name, _ACTIVITY_COLORS[activity_name])
 
 
 def draw_tile(canvas: Canvas, box: Box, is_selected: bool, radius: float = 24) -> None:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 
 from makeaface.art.illustrations import render_picture_code
-from makeaface.domain.pupils import Pupil, translate_picture_code
+from makeaface.domain.pupils import Pupil
 from makeaface.game.pages.pupil_grid import get_grid_column_count
+from makeaface.locales.picture_codes import translate_picture_code
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 

@@ -3,8 +3,8 @@
 import math
 
 from makeaface.art.illustrations import render_symbol
+from makeaface.domain.activities.cues import Cue
 from makeaface.domain.records import PromptLevel
-from makeaface.game.activities.cues import Cue
 from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from makeaface.art.illustrations import render_chapter_icon
-from makeaface.game.activities.story_map import CUSTOM_CHAPTER_ID
+from makeaface.domain.activities.story_map import CUSTOM_CHAPTER_ID
 from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas

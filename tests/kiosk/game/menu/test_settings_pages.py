@@ -38,7 +38,7 @@ CHANGES = {
     "plan": ([ACTIVITIES, "page.plan", "menu.add_plan_step", "activity.story"], ("story",)),
     "allowed_activities": (
         [ACTIVITIES, "page.allowed_activities", "activity.mirror", "activity.request"],
-        ("request", "story", "recognize"),
+        ("recognize", "request", "story"),
     ),
     "story_set": ([ACTIVITIES, "setting.story_set"], StorySet.OLDER),
     "disabled_stories": ([ACTIVITIES, "page.stories", "story_title.spider"], ("spider",)),

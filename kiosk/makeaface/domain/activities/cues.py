@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
+from makeaface.domain.activities.story_map import MapStop, find_target, select_stops
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.goals import DueGoal
 from makeaface.domain.records import Modality, TaskType
 from makeaface.domain.settings import Settings
 from makeaface.domain.stories import Story
-from makeaface.game.activities.story_map import MapStop, find_target, select_stops
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 
 CHARADES_SECONDS = 90  # As in Guess What? (Kalantarian et al. 2019).

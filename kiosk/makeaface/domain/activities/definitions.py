@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from random import Random
 
+from makeaface.domain.activities import cues
 from makeaface.domain.records import PromptLevel
-from makeaface.game.activities import cues
 from makeaface_firmware.controls import Button
 
 
@@ -15,20 +15,24 @@ class Activity:
 
     Attributes:
         name: The stored `activity` value, and the suffix of its translation keys.
+        icon_name: An icon of `ui.icons`.
+        is_pupil_selectable: If True, it can be part of a plan or be offered to a child.
         has_prompting: If True, a failed attempt is repeated with more help, and the round ends
             on a success. Otherwise each cue has one attempt.
         min_prompt_level: The least help with which a cue is presented.
         has_feedback: If False, there is no gauge or result and all tries have equal duration.
         time_limit_seconds: If set, an adult guesses the expressions for this long. Cues are
-            silent, and a try ends only on a button press.
+            silent, and a try ends only on a button press. Reports count points, not trials.
         is_free_play: If True, there are no cues and no try is stored.
         uses_camera: If False, the cues are questions that are answered with buttons.
         start_button: The button that starts the activity; its LED is lit during the round.
     """
 
     name: str
+    icon_name: str
     generate_cues: Callable[[cues.CueContext, Random], list[cues.Cue]]
     _: KW_ONLY
+    is_pupil_selectable: bool = True
     has_prompting: bool = False
     min_prompt_level: PromptLevel = PromptLevel.INDEPENDENT
     has_feedback: bool = True
@@ -38,27 +42,46 @@ class Activity:
     start_button: Button | None = None
 
 
+# In display order.
 ACTIVITIES = {
     activity.name: activity
     for activity in (
         Activity(
-            "request", cues.generate_request_cues, has_prompting=True, start_button=Button.REQUEST
+            "request",
+            "request",
+            cues.generate_request_cues,
+            has_prompting=True,
+            start_button=Button.REQUEST,
         ),
         Activity(
-            "imitate", cues.generate_imitation_cues, has_prompting=True, start_button=Button.IMITATE
+            "imitate",
+            "imitate",
+            cues.generate_imitation_cues,
+            has_prompting=True,
+            start_button=Button.IMITATE,
         ),
-        Activity("story", cues.generate_story_cues, has_prompting=True),
-        Activity("recognize", cues.generate_recognition_cues, uses_camera=False),
+        Activity("story", "book", cues.generate_story_cues, has_prompting=True),
+        Activity("recognize", "search", cues.generate_recognition_cues, uses_camera=False),
+        Activity("mirror", "mirror", lambda context, rng: [], is_free_play=True),
         Activity(
             "charades",
+            "question",
             cues.generate_charades_cues,
             min_prompt_level=PromptLevel.SYMBOL,
             time_limit_seconds=cues.CHARADES_SECONDS,
         ),
-        Activity("mirror", lambda context, rng: [], is_free_play=True),
-        Activity("assessment", cues.generate_assessment_cues, has_feedback=False),
+        Activity(
+            "assessment",
+            "list",
+            cues.generate_assessment_cues,
+            is_pupil_selectable=False,
+            has_feedback=False,
+        ),
     )
 }
+PUPIL_ACTIVITIES = tuple(
+    name for name, activity in ACTIVITIES.items() if activity.is_pupil_selectable
+)
 ACTIVITIES_BY_START_BUTTON = {
     activity.start_button: activity for activity in ACTIVITIES.values() if activity.start_button
 }
