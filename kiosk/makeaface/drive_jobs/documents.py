@@ -9,7 +9,7 @@ from makeaface.domain.pupils import build_pupil_labels
 from makeaface.drive_jobs.context import JobContext
 from makeaface.drive_jobs.support_file import create_support_text
 from makeaface.drives.drive import OWN_DIRECTORY_NAME, Drive, DriveError
-from makeaface.locales.picture_codes import translate_picture_code
+from makeaface.locales.picture_codes import translate_pupil_label
 from makeaface.reports.code_sheet import render_code_sheet
 from makeaface.reports.home_sheet import render_home_sheet
 from makeaface.reports.practice_log import render_class_log, render_pupil_log
@@ -31,8 +31,7 @@ def save_reports(drive: Drive, context: JobContext, pupil_ids: Collection[str]) 
             pupils = list(list_active_pupils(connection))
             pages[translate("class_report")] = render_class_log(connection, language)
         for pupil in pupils:
-            code = translate_picture_code(pupil.code, language)
-            label = labels[pupil.id].replace(pupil.code, code)
+            label = translate_pupil_label(labels[pupil.id], language)
             for name, render_page in (
                 ("report", render_pupil_log),
                 ("home_sheet", render_home_sheet),

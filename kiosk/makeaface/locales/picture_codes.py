@@ -16,6 +16,18 @@ def translate_picture_code(code: str, language: str) -> str:
     return words["format"].format(color=words["colors"][color], animal=words["animals"][animal])
 
 
+def format_picture_code(code: str, language: str) -> str:
+    """Return the translated `code` with a capital initial, as the screen displays it."""
+    text = translate_picture_code(code, language)
+    return text[0].upper() + text[1:]
+
+
+def translate_pupil_label(label: str, language: str) -> str:
+    """Translate the picture code in a value of `build_pupil_labels`."""
+    color, animal, *id_prefix = label.split()
+    return " ".join([translate_picture_code(f"{color} {animal}", language), *id_prefix])
+
+
 def parse_picture_code(text: str) -> tuple[str, str]:
     """Return the picture code at the start of `text`, and the normalized remainder.
 

@@ -7,7 +7,7 @@ from makeaface.domain.classroom import PupilProgress
 from makeaface.domain.progress import ALL_DATES, Period
 from makeaface.domain.pupils import Pupil, build_pupil_labels
 from makeaface.locales import Translator, load_translator
-from makeaface.locales.picture_codes import translate_picture_code
+from makeaface.locales.picture_codes import translate_pupil_label
 from makeaface.reports.html import render_page
 from makeaface.reports.pupil_view import build_pupil_view
 from makeaface.reports.statistics import (
@@ -36,12 +36,11 @@ def render_pupil_log(
     translator = load_translator(language)
     progress = load_report_progress(connection, pupil, period)
     label = build_pupil_labels(list_pupils(connection))[pupil.id]
-    translated_label = label.replace(pupil.code, translate_picture_code(pupil.code, language))
     view = build_pupil_view(progress, period, translator)
     return render_page(
         "pupil_log.html",
         translator,
-        title=translator("paper.pupil_log", code=translated_label),
+        title=translator("paper.pupil_log", code=translate_pupil_label(label, language)),
         subtitle=view.period,
         picture_code=pupil.code,
         progress=progress,

@@ -5,7 +5,7 @@ import datetime
 from makeaface.domain.pupils import Pupil
 from makeaface.game.text import Text
 from makeaface.locales import Translator
-from makeaface.locales.picture_codes import translate_picture_code
+from makeaface.locales.picture_codes import format_picture_code
 
 
 def format_text(translator: Translator, text: Text) -> str:
@@ -24,7 +24,7 @@ def _format_value(translator: Translator, value: object) -> object:
         case datetime.date():
             return translator("date.with_year", **_get_date_fields(translator, value))
         case Pupil():
-            return translate_picture_code(value.code, translator.language).capitalize()
+            return format_picture_code(value.code, translator.language)
         case float():
             return translator.format_number(value)
         case tuple():

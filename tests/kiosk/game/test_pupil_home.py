@@ -1,8 +1,11 @@
 """What a pupil keeps and chooses between rounds."""
 
+from dataclasses import replace
+
 import pytest
 
 from makeaface.art.illustrations import render_sticker
+from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.settings import Settings, Theme
 from makeaface.domain.store_commands import AwardSticker, UpdateProfile
@@ -10,9 +13,11 @@ from makeaface.domain.stories import STICKERS
 from makeaface.game.machine import SUMMARY_SECONDS
 from makeaface.game.phases import MirrorPhase, ScoringPhase
 from makeaface.game.state import AvatarChoiceScene, ChoiceScene, IdleScene, SummaryScene
+from makeaface.ui.text import draw_text
 from makeaface_firmware.controls import Button
 from tests.support import screens
 from tests.support.game import PUPILS, GameHarness, hide_face, pose_neutral, pose_target
+from tests.support.screens import find_commands
 
 
 def select_pupil(**settings):
@@ -103,3 +108,12 @@ def test_stars_appear_only_in_playful_theme(theme):
     assert bool(screens.get_icon_rects(game, "gold_star")) == (theme == Theme.PLAYFUL)
     game.press_buttons(Button.REQUEST).run_until(SummaryScene)
     assert bool(screens.get_icon_rects(game, "gold_star")) == (theme == Theme.PLAYFUL)
+
+
+def test_choice_screen_has_room_for_two_more_activities():
+    game = select_pupil(allowed_activities=PUPIL_ACTIVITIES).press_buttons(Button.OK)
+    options = (*game.scene.options, "story", "mirror")
+    game.state = replace(game.state, scene=replace(game.scene, options=options))
+    rects = [command.rect for command in find_commands(game, draw_text)]
+    assert len(rects) > len(options)
+    assert all(left >= 0 and left + width <= 800 for left, _, width, _ in rects)

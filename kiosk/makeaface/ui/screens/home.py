@@ -1,5 +1,7 @@
 """The screens on which a child chooses an activity or an avatar, and sees their stickers."""
 
+import math
+
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.face_rig import get_expression_rig
 from makeaface.game.home.pupil_home import AVATARS_OPTION, STICKERS_OPTION
@@ -13,6 +15,7 @@ from makeaface_models.expressions import Expression
 
 _CONTENT_BOX = Box(0, 88, STAGE_WIDTH, 324)
 _MAX_COLUMN_COUNT = 4
+_MAX_TILE_WIDTH = 178
 _TILE_HEIGHT = 150
 _TILE_GAP = 16
 
@@ -21,12 +24,13 @@ def draw_choice_screen(canvas: Canvas, state: GameState, scene: ChoiceScene) -> 
     _draw_title(canvas, state, "screen.choose")
     option_count = len(scene.options)
     row_count = 1 if option_count <= _MAX_COLUMN_COUNT else 2
-    column_count = -(-option_count // row_count)
+    column_count = math.ceil(option_count / row_count)
+    tile_width = min(_MAX_TILE_WIDTH, (STAGE_WIDTH - _TILE_GAP) / column_count - _TILE_GAP)
     top = (_CONTENT_BOX.height - row_count * (_TILE_HEIGHT + _TILE_GAP) + _TILE_GAP) / 2
     for index, option in enumerate(scene.options):
         row, column = divmod(index, column_count)
         row_box = _CONTENT_BOX.get_band(top + row * (_TILE_HEIGHT + _TILE_GAP), _TILE_HEIGHT)
-        tile = row_box.layout_row(column_count, 178, _TILE_GAP)[column]
+        tile = row_box.layout_row(column_count, tile_width, _TILE_GAP)[column]
         draw_tile(canvas, tile, index == scene.selected_index)
         picture_box = tile.get_square(92, 12)
         label_key = f"screen.{option}"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from makeaface.art.illustrations import render_picture_code
 from makeaface.domain.pupils import Pupil
 from makeaface.game.pages.pupil_grid import get_grid_column_count
-from makeaface.locales.picture_codes import translate_picture_code
+from makeaface.locales.picture_codes import format_picture_code
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
 
@@ -20,7 +20,7 @@ def get_picture_code(pupil: Pupil | None) -> str | None:
 def format_display_name(canvas: Canvas, picture_code: str | None) -> str:
     if picture_code is None:
         return canvas.translator("screen.guest")
-    return translate_picture_code(picture_code, canvas.translator.language).capitalize()
+    return format_picture_code(picture_code, canvas.translator.language)
 
 
 def draw_picture_code(canvas: Canvas, box: Box, picture_code: str | None) -> None:
