@@ -27,7 +27,7 @@ from makeaface.daemon.runtime.event_loop import EventLoop
 from makeaface.daemon.runtime.systemd import SystemdNotifier
 from makeaface.devices import create_devices
 from makeaface.domain.records import generate_id
-from makeaface.domain.store_commands import SaveTry
+from makeaface.domain.store_commands import SaveAttempt
 from makeaface.game.state import RoundScene
 from makeaface.ipc.client import send_request
 from makeaface.storage import BufferedStore
@@ -181,12 +181,12 @@ def measure_main_loop(config_path: Path, data_directory: Path, round_count: int)
                 samples[FRAME_CPU].append(cpu_seconds - last_frame_cpu_seconds)
             if is_new_frame or not previous_frame:
                 last_frame_cpu_seconds = cpu_seconds
-            if isinstance(scene := controller.state.scene, RoundScene) and scene.round.tries:
-                last_record = scene.round.tries[-1]
+            if isinstance(scene := controller.state.scene, RoundScene) and scene.round.attempts:
+                last_record = scene.round.attempts[-1]
             if last_record and now - last_write_time > 1 / WRITES_PER_SECOND:
                 last_write_time = now
                 extra_record = replace(last_record, round_id=generate_id())
-                controller.storage.apply_effect(SaveTry(extra_record))
+                controller.storage.apply_effect(SaveAttempt(extra_record))
     for label in (PRESS_LATENCY, PRESS_CPU, FRAME_LATENCY, FRAME_CPU, BREAK_LATENCY):
         print_percentiles(label, samples[label])
 

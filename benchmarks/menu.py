@@ -1,8 +1,8 @@
 """Measure the time from a press of OK to the finished picture of each staff menu page.
 
-    python -m benchmarks.menu [TRY_COUNT [WIDTH HEIGHT]]
+    python -m benchmarks.menu [ATTEMPT_COUNT [WIDTH HEIGHT]]
 
-The real controller runs on a store of thirty pupils (default: a million tries, 1280x720). The
+The real controller runs on a store of thirty pupils (default: a million attempts, 1280x720). The
 first pupil has the maximum number of goals and two assessments. Times are CPU time and include
 the queries. The first opening of a page has cold image and text caches.
 """
@@ -40,8 +40,8 @@ REPEAT_COUNT = 5
 TODAY = START_DATE + datetime.timedelta(175)  # The first assessment is about to expire.
 
 
-def create_store(data_directory: Path, try_count: int) -> None:
-    fill_store(data_directory, try_count)
+def create_store(data_directory: Path, attempt_count: int) -> None:
+    fill_store(data_directory, attempt_count)
     with Store(data_directory).open_writer() as session, transaction(session.connection):
         connection = session.connection
         pupil_id = list_active_pupils(connection)[0].id
@@ -106,16 +106,16 @@ def measure_pages(kiosk: Any) -> Iterator[tuple[str, list[float]]]:
 
 
 def main() -> int:
-    try_count, *size = [int(argument) for argument in sys.argv[1:]] or [1_000_000]
+    attempt_count, *size = [int(argument) for argument in sys.argv[1:]] or [1_000_000]
     width, height = size or (1280, 720)
     with TemporaryDirectory() as directory:
-        create_store(Path(directory), try_count)
+        create_store(Path(directory), attempt_count)
         kiosk = DaemonHarness(Path(directory))
         kiosk.start_date = TODAY
         kiosk.display = FaultyDisplay("fake", (width, height))
         rows = list(measure_pages(kiosk.start().run_for(1)))
         kiosk.stop()
-    print(f"{try_count:,} tries, {width}x{height}, milliseconds")
+    print(f"{attempt_count:,} tries, {width}x{height}, milliseconds")
     print(f"{'page':<24} {'first':>7} {'median':>7}")
     for name, times in sorted(rows, key=lambda row: -row[1][0]):
         print(f"{name:<24} {times[0]:>7.1f} {statistics.median(times):>7.1f}")

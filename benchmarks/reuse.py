@@ -2,7 +2,7 @@
 
     python benchmarks/reuse.py [VIDEO...]
 
-Each clip is one try for each default expression, measured from the same person's resting face.
+Each clip is one attempt for each default expression, measured from the same person's resting face.
 """
 
 import sys
@@ -30,7 +30,7 @@ def process_clip(pipeline, frames, baseline=None):
     return [result for result in results if result.face]
 
 
-def measure_try(results, expression):
+def measure_attempt(results, expression):
     """Return the score, whether each level is passed, and when the gauge first lights."""
     score_tracker, gain_tracker, gauge = PeakTracker(), create_gain_tracker(), Gauge()
     start_time = previous_time = results[0].time
@@ -67,8 +67,8 @@ def main(paths):
             for pipeline in (default_pipeline, reference_pipeline)
         )
         for expression in DEFAULT_EXPRESSIONS:
-            score, passes, onset_time = measure_try(results, expression)
-            expected_score, expected_passes, expected_time = measure_try(
+            score, passes, onset_time = measure_attempt(results, expression)
+            expected_score, expected_passes, expected_time = measure_attempt(
                 expected_results, expression
             )
             errors.append(abs(score - expected_score))

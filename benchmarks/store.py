@@ -73,11 +73,11 @@ def measure_daemon_calls(data_directory: Path) -> None:
         print_row("the class, for the menu", [time_call(store.load_classroom)])
 
 
-def measure_commands(root: Path, try_count: int, programs: Sequence[Sequence[str]]) -> None:
+def measure_commands(root: Path, attempt_count: int, programs: Sequence[Sequence[str]]) -> None:
     roots = [root / str(index) for index in range(len(programs))]
     for program, directory in zip(programs, roots, strict=True):
         time_command([*program, "pupils", "add", _PUPIL_COUNT, "--data-dir", directory / "kiosk"])
-        insert_rounds(directory / "kiosk", try_count, _PUPIL_COUNT)
+        insert_rounds(directory / "kiosk", attempt_count, _PUPIL_COUNT)
     for name in list_commands(root):
         pairs = zip(programs, roots, strict=True)
         print_row(name, [time_command([*argv, *list_commands(path)[name]]) for argv, path in pairs])
@@ -86,17 +86,17 @@ def measure_commands(root: Path, try_count: int, programs: Sequence[Sequence[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("try_counts", nargs="*", type=int, default=[100_000, 1_000_000])
+    parser.add_argument("attempt_counts", nargs="*", type=int, default=[100_000, 1_000_000])
     parser.add_argument("--baseline", type=shlex.split, metavar="COMMAND")
     arguments = parser.parse_args()
     programs = [[sys.executable, "-m", "makeaface"]]
     if arguments.baseline:
         programs.append(arguments.baseline)
-    for try_count in arguments.try_counts:
+    for attempt_count in arguments.attempt_counts:
         headings = ("ms", "baseline")[: len(programs)]
-        print(f"{f'{try_count:,} tries':<26}", *(f"{heading:>10}" for heading in headings))
+        print(f"{f'{attempt_count:,} tries':<26}", *(f"{heading:>10}" for heading in headings))
         with TemporaryDirectory() as root:
-            measure_commands(Path(root), try_count, programs)
+            measure_commands(Path(root), attempt_count, programs)
 
 
 if __name__ == "__main__":

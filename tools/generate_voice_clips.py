@@ -56,14 +56,14 @@ def main() -> None:
     for language in LANGUAGES:
         prompts = load_translator(language).spoken
         clip_texts = load_clip_texts(language)
-        for prompt_key in clip_texts.keys() - prompts.keys():
-            get_bundled_clip_path(language, prompt_key).unlink()
-            del clip_texts[prompt_key]
-        for prompt_key, text in prompts.items():
-            if clip_texts.get(prompt_key) != text:
-                duration_seconds = _write_clip(language, prompt_key, text)
-                print(f"{language} {prompt_key}: {duration_seconds:.1f} s", flush=True)
-                clip_texts[prompt_key] = text
+        for voice_prompt_key in clip_texts.keys() - prompts.keys():
+            get_bundled_clip_path(language, voice_prompt_key).unlink()
+            del clip_texts[voice_prompt_key]
+        for voice_prompt_key, text in prompts.items():
+            if clip_texts.get(voice_prompt_key) != text:
+                duration_seconds = _write_clip(language, voice_prompt_key, text)
+                print(f"{language} {voice_prompt_key}: {duration_seconds:.1f} s", flush=True)
+                clip_texts[voice_prompt_key] = text
             # Written after each clip, so that an interrupted run can resume.
             manifest = json.dumps(clip_texts, ensure_ascii=False, indent=1, sort_keys=True)
             _get_manifest_path(language).write_text(manifest + "\n", "utf-8")
@@ -73,13 +73,13 @@ def _get_manifest_path(language: str) -> Path:
     return LOCALES_DIRECTORY / language / "voice" / "lines.json"
 
 
-def _write_clip(language: str, prompt_key: str, text: str) -> float:
+def _write_clip(language: str, voice_prompt_key: str, text: str) -> float:
     """Synthesize `text`, write the clip and return its duration in seconds."""
     import soundfile
 
     voice = load_language_info(language).voice
     synthesizer = _load_kokoro() if voice == "kokoro" else _load_piper(voice)
-    pitch_factor = _PITCH_FACTORS.get(prompt_key.partition(".")[0], 1.0)
+    pitch_factor = _PITCH_FACTORS.get(voice_prompt_key.partition(".")[0], 1.0)
     pause = np.zeros(round(_SENTENCE_PAUSE_SECONDS * synthesizer.sample_rate), np.float32)
     sentences = synthesizer.generate_speech(text.replace("’", "'"), _SPEED / pitch_factor)
     waveform = np.concatenate(
@@ -87,7 +87,7 @@ def _write_clip(language: str, prompt_key: str, text: str) -> float:
     )
     waveform *= min(_TARGET_RMS / waveform.std(), _MAX_PEAK_AMPLITUDE / np.abs(waveform).max())
     playback_rate = round(synthesizer.sample_rate * pitch_factor)
-    clip_path = get_bundled_clip_path(language, prompt_key)
+    clip_path = get_bundled_clip_path(language, voice_prompt_key)
     clip_path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(clip_path, waveform, playback_rate, compression_level=0.95)
     return len(waveform) / playback_rate

@@ -20,5 +20,5 @@ def find_custom_recordings(config: Config, voice_directory: Path | None = None) 
     return {path.stem.lower(): path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES}
 
 
-def get_bundled_clip_path(language: str, prompt_key: str) -> Path:
-    return LOCALES_DIRECTORY / language / "voice" / f"{prompt_key}.ogg"
+def get_bundled_clip_path(language: str, voice_prompt_key: str) -> Path:
+    return LOCALES_DIRECTORY / language / "voice" / f"{voice_prompt_key}.ogg"

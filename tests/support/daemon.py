@@ -35,7 +35,7 @@ from makeaface_firmware.speaker import FakeSpeaker
 from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.types import FaceStatus, FrameResult
 from tests.support.game import FACE, STAFF_CODE, make_scores
-from tests.support.storage import read_stored_tries
+from tests.support.storage import read_stored_attempts
 from tests.support.videos import write_video
 from tests.support.waiting import wait_until
 
@@ -246,12 +246,12 @@ class DaemonHarness:
         return updates[-1].removeprefix("STATUS=")
 
     @property
-    def stored_tries(self):
-        return read_stored_tries(self.data_directory)
+    def stored_attempts(self):
+        return read_stored_attempts(self.data_directory)
 
     @property
     def stored_outcomes(self):
-        return [record.outcome for record in self.stored_tries]
+        return [record.outcome for record in self.stored_attempts]
 
     def press_buttons(self, *buttons, hold_seconds=0.12):
         for button in buttons:
@@ -294,8 +294,8 @@ class DaemonHarness:
             self.controller.run_once()
         return self
 
-    def run_until_second_try(self):
-        """Start a request round, finish its first try and start scoring the second."""
+    def run_until_second_attempt(self):
+        """Start a request round, finish its first attempt and start scoring the second."""
         self.press_buttons(Button.REQUEST, Button.NEXT)
         return self.run_until("result").run_until("trying")
 

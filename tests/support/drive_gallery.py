@@ -51,11 +51,11 @@ def build_drive_screens():
         "stories": open_drive_page(*removal_keys),
         "remove_story": open_drive_page(*removal_keys, "menu.verbatim"),
         "restore": finish_job(DriveTask.LIST_BACKUPS).press_buttons(Button.OK),
-        "not_cleaned": finish_job(DriveTask.SAVE_REPORTS, cleaning_failure=DriveFailure.FULL),
+        "not_cleaned": finish_job(DriveTask.SAVE_REPORTS, pruning_failure=DriveFailure.FULL),
         "laptop": finish_job(
             DriveTask.SAVE_BACKUP,
             is_unmounted=False,
-            cleaned_backup_count=2,
+            pruned_backup_count=2,
             output_directory="/home/teacher/makeaface-drive",
         ),
     }

@@ -13,11 +13,11 @@ from makeaface.domain.pupils import PICTURE_CODES, Pupil
 from makeaface.domain.settings import Settings
 from makeaface.domain.store_commands import (
     ErasureCommand,
-    SaveTry,
+    SaveAttempt,
     StoreCommand,
 )
 from makeaface.game import selectors
-from makeaface.game.effects import PlayPrompt
+from makeaface.game.effects import PlayVoicePrompt
 from makeaface.game.events import (
     ButtonPressed,
     ButtonReleased,
@@ -139,8 +139,8 @@ class GameHarness:
         return self.now - self.scene.start_time
 
     @property
-    def saved_tries(self):
-        return [effect.record for effect in self.effects if isinstance(effect, SaveTry)]
+    def saved_attempts(self):
+        return [effect.record for effect in self.effects if isinstance(effect, SaveAttempt)]
 
     @property
     def stored_classroom(self):
@@ -150,8 +150,12 @@ class GameHarness:
         return [effect for effect in self.effects if isinstance(effect, effect_type)]
 
     @property
-    def played_prompts(self):
-        return [effect.prompt_key for effect in self.effects if isinstance(effect, PlayPrompt)]
+    def played_voice_prompts(self):
+        return [
+            effect.voice_prompt_key
+            for effect in self.effects
+            if isinstance(effect, PlayVoicePrompt)
+        ]
 
     def send_event(self, event):
         classroom = self.state.classroom

@@ -9,7 +9,7 @@ from makeaface.domain.classroom import LastRound, PupilProgress
 from makeaface.domain.goals import Goal, GoalStatus, Suggestion, SuggestionType
 from makeaface.domain.preferences import KioskPreferences
 from makeaface.domain.progress import AssessmentResult, DayProgress, TrialSummary
-from makeaface.domain.records import Outcome, PromptLevel, TaskType, TryRecord
+from makeaface.domain.records import AttemptRecord, Outcome, PromptLevel, TaskType
 from makeaface.game.effects import LoadProgress
 from makeaface.game.events import ProgressLoaded
 from makeaface.game.menu.navigation import get_entries
@@ -26,7 +26,7 @@ PREFERENCES = KioskPreferences(staff_code_hash=hash_staff_code(STAFF_CODE, "salt
 PUPIL_PAGE = ("page.pupils", "screen.guest")
 DATE = datetime.date(2027, 9, 29)
 
-_TRY = TryRecord(
+_ATTEMPT = AttemptRecord(
     round_id="round",
     activity="request",
     task=TaskType.REQUEST,
@@ -39,15 +39,15 @@ _TRY = TryRecord(
     scorer="network",
     model="m1",
 )
-TRIES = (
-    _TRY,
-    replace(_TRY, attempt_number=2, score=7.0, is_passed=True),
-    replace(_TRY, cue_number=2, target=Expression.HAPPY, is_undone=True),
-    replace(_TRY, cue_number=3, target=Expression.DISGUSTED, is_rejected=True),
-    replace(_TRY, cue_number=4, target=Expression.ANGRY, is_accepted=True),
-    replace(_TRY, cue_number=5, outcome=Outcome.NO_FACE, score=None),
+ATTEMPTS = (
+    _ATTEMPT,
+    replace(_ATTEMPT, attempt_number=2, score=7.0, is_passed=True),
+    replace(_ATTEMPT, cue_number=2, target=Expression.HAPPY, is_undone=True),
+    replace(_ATTEMPT, cue_number=3, target=Expression.DISGUSTED, is_rejected=True),
+    replace(_ATTEMPT, cue_number=4, target=Expression.ANGRY, is_accepted=True),
+    replace(_ATTEMPT, cue_number=5, outcome=Outcome.NO_FACE, score=None),
 )
-LAST_ROUND = LastRound("round", PUPILS[1].id, "request", len(TRIES), False, TRIES)
+LAST_ROUND = LastRound("round", PUPILS[1].id, "request", len(ATTEMPTS), False, ATTEMPTS)
 
 _MET_GOAL = Goal(Expression.DISGUSTED, max_prompt_level=PromptLevel.GUIDED, id="met")
 OPEN_GOAL = Goal(Expression.SAD, TaskType.IMITATE, id="open")

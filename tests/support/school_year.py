@@ -13,15 +13,15 @@ from makeaface.domain.records import (
 )
 from makeaface.domain.settings import Settings
 from makeaface.domain.store_commands import (
-    OverrideTry,
+    AcceptAttempt,
     SaveAnswer,
-    SaveTry,
+    SaveAttempt,
     SetGoal,
     UpdateSettings,
 )
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.scoring.levels import Level
-from tests.support.storage import add_pupil, make_try_record
+from tests.support.storage import add_pupil, make_attempt_record
 
 PASS_THRESHOLD = 5.0
 
@@ -37,7 +37,7 @@ def play_trial(store, pupil_id, scores, **fields):
             "pass_threshold": PASS_THRESHOLD,
             "is_passed": score >= PASS_THRESHOLD,
         }
-        store.submit_command(SaveTry(make_try_record(**values | fields)))
+        store.submit_command(SaveAttempt(make_attempt_record(**values | fields)))
     return fields["round_id"]
 
 
@@ -90,10 +90,12 @@ def play_term(store, clock, targets=DEFAULT_EXPRESSIONS, day_count=16):
         clock.advance(days=4)
     play_assessment(store, pupil.id, lambda target: get_score(target, 1), targets)
     store.submit_command(
-        SaveTry(make_try_record(pupil_id=pupil.id, activity="charades", is_accepted=True))
+        SaveAttempt(make_attempt_record(pupil_id=pupil.id, activity="charades", is_accepted=True))
     )
-    store.submit_command(SaveTry(make_try_record(pupil_id=pupil.id, outcome=Outcome.TURNED_AWAY)))
     store.submit_command(
-        OverrideTry(play_trial(store, pupil.id, [1.0], target=Expression.SAD), 1, 1)
+        SaveAttempt(make_attempt_record(pupil_id=pupil.id, outcome=Outcome.TURNED_AWAY))
+    )
+    store.submit_command(
+        AcceptAttempt(play_trial(store, pupil.id, [1.0], target=Expression.SAD), 1, 1)
     )
     return pupil

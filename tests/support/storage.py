@@ -1,4 +1,4 @@
-"""Builders for store tests: tries, a fake clock, exports and disk faults."""
+"""Builders for store tests: attempts, a fake clock, exports and disk faults."""
 
 import csv
 import datetime
@@ -10,12 +10,12 @@ from dataclasses import astuple
 from pathlib import Path
 
 from makeaface.domain.records import (
+    AttemptRecord,
     Outcome,
     TaskType,
-    TryRecord,
     generate_id,
 )
-from makeaface.domain.store_commands import AddPupil, SaveTry
+from makeaface.domain.store_commands import AddPupil, SaveAttempt
 from makeaface.storage import (
     BufferedStore,
     ClockSample,
@@ -26,7 +26,7 @@ from makeaface.storage import (
 )
 from makeaface.storage.database.files import SECONDS_PER_DAY
 from makeaface.storage.queries.pupils import add_pupils, insert_pupil
-from makeaface.storage.queries.rounds import load_tries
+from makeaface.storage.queries.rounds import load_attempts
 from makeaface.storage.queries.settings import update_preferences, update_settings
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
 from makeaface_models.scoring.levels import Level
@@ -55,7 +55,7 @@ class FakeClock:
         self.date += datetime.timedelta(days)
 
 
-def make_try_record(**fields):
+def make_attempt_record(**fields):
     defaults = {
         "round_id": generate_id(),
         "activity": "request",
@@ -68,7 +68,7 @@ def make_try_record(**fields):
         "scorer": "network",
         "model": "model-a",
     }
-    return TryRecord(**defaults | fields)
+    return AttemptRecord(**defaults | fields)
 
 
 def add_pupil(store, code=None):
@@ -79,11 +79,13 @@ def add_pupil(store, code=None):
 
 
 def play_round(store, pupil_id=None, **fields):
-    """Store a round of four tries, and return its id."""
+    """Store a round of four attempts, and return its id."""
     fields = {"round_id": generate_id(), "pupil_id": pupil_id} | fields
     for cue_number, target in enumerate(DEFAULT_EXPRESSIONS, 1):
         store.submit_command(
-            SaveTry(make_try_record(**{"cue_number": cue_number, "target": target} | fields))
+            SaveAttempt(
+                make_attempt_record(**{"cue_number": cue_number, "target": target} | fields)
+            )
         )
     return fields["round_id"]
 
@@ -101,19 +103,19 @@ def create_classroom(data_directory, pupils=2):
     return new_pupils
 
 
-def read_tries(connection):
-    """Return the tries of every round that is not undone, in order."""
-    return load_tries(connection, "NOT undone")
+def read_attempts(connection):
+    """Return the attempts of every round that is not undone, in order."""
+    return load_attempts(connection, "NOT undone")
 
 
-def read_stored_tries(data_directory):
+def read_stored_attempts(data_directory):
     with Store(data_directory).open_snapshot() as connection:
-        return read_tries(connection)
+        return read_attempts(connection)
 
 
-def read_buffered_tries(store):
+def read_buffered_attempts(store):
     with store.store.open_reader() as session:
-        return read_tries(session.connection)
+        return read_attempts(session.connection)
 
 
 def read_incomplete_erasures(data_directory):
@@ -211,14 +213,14 @@ def export_sorted_rows(data_directory):
     return sorted(tuple(row.values()) for row in export_rows(data_directory, "--undone"))
 
 
-def fill_store(data_directory, try_count, pupil_count=30):
-    """Add rounds of four tries over 180 days, shared between `pupil_count` pupils and guests."""
+def fill_store(data_directory, attempt_count, pupil_count=30):
+    """Add rounds of four attempts over 180 days, shared between `pupil_count` pupils and guests."""
     with Store(data_directory).open_writer() as session:
         add_pupils(session.connection, pupil_count)
-    insert_rounds(data_directory, try_count, pupil_count)
+    insert_rounds(data_directory, attempt_count, pupil_count)
 
 
-def insert_rounds(data_directory, try_count, pupil_count=30):
+def insert_rounds(data_directory, attempt_count, pupil_count=30):
     """This also fills a store of version 2, for a benchmark's baseline."""
     with closing(sqlite3.connect(data_directory / "scores.db")) as connection, connection:
         is_version_2 = connection.execute("PRAGMA user_version").fetchone() == (2,)
@@ -235,7 +237,7 @@ def insert_rounds(data_directory, try_count, pupil_count=30):
                 day, true, 'request', 0, day
             FROM (SELECT n, date('2027-01-04', (n * 180 / :round_count) || ' days') AS day
                 FROM counter)""",
-            {"round_count": try_count // 4, "pupil_count": pupil_count},
+            {"round_count": attempt_count // 4, "pupil_count": pupil_count},
         )
         connection.execute("""
             INSERT INTO tries (round, place, attempt, task, target, level, outcome, score,

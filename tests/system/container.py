@@ -37,11 +37,11 @@ class Container(Machine):
 
     def start_round(self):
         # Retried, because the previous round's summary screen ignores presses.
-        def try_start():
+        def attempt_start():
             self.press_button("request")
             return self.get_status()["in_round"]
 
-        wait_until(try_start)
+        wait_until(attempt_start)
 
 
 def _find_init_pid(cgroup_directory):

@@ -61,7 +61,7 @@ class Machine(ABC):
     def get_status(self):
         return json.loads(self.run_script("makeaface status --json", check=False).stdout)
 
-    def export_tries(self):
+    def export_attempts(self):
         return json.loads(self.get_output("makeaface export --format json"))
 
     def edit_config(self, **values):

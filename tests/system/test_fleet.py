@@ -103,10 +103,10 @@ def test_playbook_with_invalid_config_keeps_installed_config(control_directory, 
     )
 
 
-def test_playbook_does_not_interrupt_round_and_collects_tries(control_directory, kiosks):
+def test_playbook_does_not_interrupt_round_and_collects_attempts(control_directory, kiosks):
     kiosk = kiosks["first"]
     kiosk.start_round()
-    wait_until(kiosk.export_tries)
+    wait_until(kiosk.export_attempts)
     kiosk.press_button("break")
     options = ("--limit", "first", "-e", "makeaface_patience_seconds=1")
     assert (
@@ -125,5 +125,5 @@ def test_playbook_does_not_interrupt_round_and_collects_tries(control_directory,
     )
     export_path = control_directory / "exports/first.csv"
     rows = csv.DictReader(export_path.read_text(encoding="utf-8-sig").splitlines())
-    assert [row["round"] for row in rows] == [row["round"] for row in kiosk.export_tries()]
+    assert [row["round"] for row in rows] == [row["round"] for row in kiosk.export_attempts()]
     assert export_path.stat().st_mode & 0o777 == 0o600

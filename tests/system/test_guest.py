@@ -104,18 +104,18 @@ def test_doctor_leases_and_returns_every_device(guest):
     assert guest.get_unit_property("NRestarts") == "0"
 
 
-def test_power_cut_in_round_loses_no_finished_try(guest):
-    try_count = len(guest.export_tries())
+def test_power_cut_in_round_loses_no_finished_attempt(guest):
+    attempt_count = len(guest.export_attempts())
     start_round(guest)
 
     def skip_cue():
         guest.press_button(BUTTONS.next)
-        return len(tries := guest.export_tries()) > try_count and tries
+        return len(attempts := guest.export_attempts()) > attempt_count and attempts
 
-    finished_tries = wait_until(skip_cue, timeout_seconds=TIMEOUT_SECONDS)
+    finished_attempts = wait_until(skip_cue, timeout_seconds=TIMEOUT_SECONDS)
     assert guest.get_unit_property("StatusText") == "In a round"
     guest.cut_power()
     guest.power_on()
     guest.wait_for_status_text("Ready")
-    assert guest.export_tries()[: len(finished_tries)] == finished_tries
+    assert guest.export_attempts()[: len(finished_attempts)] == finished_attempts
     wait_until(lambda: guest.capture_screen("after-power-cut").mean() > 60)

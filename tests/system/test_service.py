@@ -91,7 +91,7 @@ def test_round_is_scored_without_journal_entries(kiosk):
     kiosk.start_round()
     kiosk.wait_for_status_text("In a round")
     kiosk.wait_for_status_text("Ready", timeout_seconds=240)
-    scores = {row["target"]: row["score"] for row in kiosk.export_tries()}
+    scores = {row["target"]: row["score"] for row in kiosk.export_attempts()}
     assert scores.keys() == {"neutral", "happy", "sad", "angry"}
     assert any(score is not None for score in scores.values())
     assert kiosk.read_journal() == initial_journal
@@ -100,10 +100,10 @@ def test_round_is_scored_without_journal_entries(kiosk):
 
 
 def test_commands_run_as_root_keep_store_ownership(kiosk):
-    tries = kiosk.export_tries()
+    attempts = kiosk.export_attempts()
     kiosk.run_script("makeaface backup; makeaface backup /root/copy; makeaface merge /root/copy")
     kiosk.run_script("makeaface restore /root/copy")
-    assert kiosk.export_tries() == tries
+    assert kiosk.export_attempts() == attempts
     assert kiosk.get_output("find /var/lib/makeaface ! -user makeaface") == ""
 
 
@@ -111,11 +111,11 @@ def test_report_renders_with_bundled_jinja2(kiosk):
     assert "</html>" in kiosk.get_output("makeaface report -o -")
 
 
-def test_stop_in_round_exits_cleanly_and_keeps_finished_tries(kiosk):
-    try_count = len(kiosk.export_tries())
+def test_stop_in_round_exits_cleanly_and_keeps_finished_attempts(kiosk):
+    attempt_count = len(kiosk.export_attempts())
     kiosk.start_round()
-    wait_until(lambda: len(kiosk.export_tries()) > try_count)
-    finished_tries = kiosk.export_tries()
+    wait_until(lambda: len(kiosk.export_attempts()) > attempt_count)
+    finished_attempts = kiosk.export_attempts()
     assert kiosk.get_status()["in_round"]
     kiosk.run_script("systemctl stop makeaface")
     assert (kiosk.get_unit_property("Result"), kiosk.get_unit_property("ExecMainStatus")) == (
@@ -123,7 +123,7 @@ def test_stop_in_round_exits_cleanly_and_keeps_finished_tries(kiosk):
         "0",
     )
     assert kiosk.get_exit_status("makeaface status") == 3
-    assert kiosk.export_tries()[: len(finished_tries)] == finished_tries
+    assert kiosk.export_attempts()[: len(finished_attempts)] == finished_attempts
     kiosk.run_script("systemctl start makeaface")
     kiosk.wait_for_status_text("Ready")
 
@@ -165,7 +165,7 @@ def test_upgrade_waits_for_round_then_backs_up_and_migrates(kiosk):
         [*kiosk.nsenter_argv, "sh", "-c", f"{APT_GET} install /srv/next.deb"]
     )
     wait_until(lambda: kiosk.get_exit_status("pgrep -f '[w]ait-for-rest'") == 0)
-    tries = kiosk.export_tries()
+    attempts = kiosk.export_attempts()
     assert (kiosk.get_status()["in_round"], kiosk.get_unit_property("MainPID")) == (True, pid)
     kiosk.press_button("next")
     assert upgrade.wait(300) == 0
@@ -173,16 +173,16 @@ def test_upgrade_waits_for_round_then_backs_up_and_migrates(kiosk):
     assert kiosk.get_output("dpkg-query --show makeaface").endswith("+next")
     assert kiosk.get_unit_property("MainPID") != pid
     assert kiosk.get_output(f"cat {CONFIG_PATH}") == config
-    assert kiosk.export_tries() == tries
+    assert kiosk.export_attempts() == attempts
     (version,) = read_schema_versions(kiosk, "/var/lib/makeaface/*.db")
     assert read_schema_versions(kiosk, "/var/lib/makeaface/backups/scores-*") == {version - 1}
 
 
 def test_purge_keeps_store(kiosk):
-    tries = kiosk.export_tries()
+    attempts = kiosk.export_attempts()
     kiosk.run_script(f"{APT_GET} purge makeaface")
     assert kiosk.get_unit_property("ActiveState") == "inactive"
     kiosk.run_script("test ! -e /usr/lib/makeaface; test ! -e /etc/makeaface")
     kiosk.run_script(f"{APT_GET} install /srv/next.deb")
     assert kiosk.get_output("systemctl is-enabled makeaface") == "enabled"
-    assert kiosk.export_tries() == tries
+    assert kiosk.export_attempts() == attempts

@@ -45,20 +45,20 @@ def build_release_package(source_directory):
 def capture_snapshot(kiosk):
     return SimpleNamespace(
         config=kiosk.get_output(f"cat {CONFIG_PATH}"),
-        tries=json.loads(kiosk.get_output(EXPORT_COMMAND)),
+        attempts=json.loads(kiosk.get_output(EXPORT_COMMAND)),
         tables=json.loads(kiosk.get_output(f"runuser -u makeaface -- python3 -c '{DUMP_PROGRAM}'")),
         backup_names=set(kiosk.get_output(f"ls {DATA_DIRECTORY}/backups").split()),
     )
 
 
 def play_round(kiosk, *, pupil_count):
-    """Select the `pupil_count`th pupil (0 is a guest), and play until one try has a score."""
-    try_count = len(kiosk.export_tries())
+    """Select the `pupil_count`th pupil (0 is a guest), and play until one attempt has a score."""
+    attempt_count = len(kiosk.export_attempts())
     for _ in range(pupil_count):
         kiosk.press_button("next")
     kiosk.start_round()
     wait_until(
-        lambda: any(row["score"] is not None for row in kiosk.export_tries()[try_count:]),
+        lambda: any(row["score"] is not None for row in kiosk.export_attempts()[attempt_count:]),
         timeout_seconds=240,
     )
     kiosk.press_button("break")
@@ -123,8 +123,8 @@ def test_upgrade_runs_new_version_with_edited_config(kiosk, old_snapshot):
 def test_upgrade_keeps_every_row_and_backup(kiosk, old_snapshot):
     snapshot = capture_snapshot(kiosk)
     assert len(old_snapshot.tables["pupils"]) == 3
-    assert any(row["pupil"] and row["score"] is not None for row in old_snapshot.tries)
-    assert select_columns(snapshot.tries, old_snapshot.tries) == old_snapshot.tries
+    assert any(row["pupil"] and row["score"] is not None for row in old_snapshot.attempts)
+    assert select_columns(snapshot.attempts, old_snapshot.attempts) == old_snapshot.attempts
     for name, old_rows in old_snapshot.tables.items():
         old_rows = [rename_columns(row) for row in old_rows]
         assert select_columns(snapshot.tables[name], old_rows) == old_rows, name
@@ -139,6 +139,9 @@ def test_upgrade_removes_old_modules_and_keeps_ownership(kiosk, old_snapshot):
 
 def test_upgraded_kiosk_scores_under_same_id_and_restores_old_backup(kiosk, old_snapshot):
     play_round(kiosk, pupil_count=0)
-    assert {row["kiosk"] for row in kiosk.export_tries()} == {old_snapshot.tries[0]["kiosk"]}
+    assert {row["kiosk"] for row in kiosk.export_attempts()} == {old_snapshot.attempts[0]["kiosk"]}
     kiosk.run_script("makeaface restore /root/old-copy")
-    assert select_columns(capture_snapshot(kiosk).tries, old_snapshot.tries) == old_snapshot.tries
+    assert (
+        select_columns(capture_snapshot(kiosk).attempts, old_snapshot.attempts)
+        == old_snapshot.attempts
+    )

@@ -112,7 +112,7 @@ class ExposureController:
         Args:
             frame_stops: The exposure of `image`, from the frame's metadata.
             metering: Its lock is ignored until the exposure has settled once, because a round
-                that resumes after a pause restarts the camera in the middle of a try.
+                that resumes after a pause restarts the camera in the middle of an attempt.
         """
         interval_seconds = min(timestamp - self._previous_timestamp, _MAX_FRAME_INTERVAL_SECONDS)
         self._previous_timestamp = timestamp

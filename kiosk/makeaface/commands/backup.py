@@ -40,9 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
             f"The earlier backup holds tries that this one lacks. It is kept as {report.kept_path}",
             file=sys.stderr,
         )
-    if report.unsaved_try_count:
+    if report.unsaved_attempt_count:
         print(
-            f"Includes tries that the kiosk could not save: {report.unsaved_try_count}.",
+            f"Includes tries that the kiosk could not save: {report.unsaved_attempt_count}.",
             file=sys.stderr,
         )
     for warning in report.warnings:

@@ -18,7 +18,7 @@ from pathlib import Path
 from makeaface.commands.arguments import add_config_option
 from makeaface.config.loader import load_config
 from makeaface.domain.activities.definitions import ACTIVITIES
-from makeaface.domain.records import RecognitionAnswer, TryRecord
+from makeaface.domain.records import AttemptRecord, RecognitionAnswer
 from makeaface.locales import LANGUAGES
 from makeaface.simulation.autoplayer import PupilBehavior
 
@@ -94,14 +94,14 @@ def run(arguments: argparse.Namespace) -> int:
         is_headless=arguments.headless,
         on_iteration=recorder,
     )
-    try_count = 0
-    for try_count, record in enumerate(records, 1):
-        if try_count == 1:
+    attempt_count = 0
+    for attempt_count, record in enumerate(records, 1):
+        if attempt_count == 1:
             print(_ROW_FORMAT.format(*_COLUMNS).rstrip())
         print(_format_row(record), flush=True)
     if answers:
         _print_answers(answers)
-    elif not try_count:
+    elif not attempt_count:
         is_free_play = ACTIVITIES[arguments.activity].is_free_play
         reason = "free play scores nothing" if is_free_play else "the round ended early"
         print(f"No tries: {reason}.")
@@ -117,7 +117,7 @@ def _print_answers(answers: list[RecognitionAnswer]) -> None:
         print(_ANSWER_ROW_FORMAT.format(*cells, "yes" if answer.is_correct else "no"))
 
 
-def _format_row(record: TryRecord) -> str:
+def _format_row(record: AttemptRecord) -> str:
     return _ROW_FORMAT.format(
         record.cue_number,
         record.attempt_number,

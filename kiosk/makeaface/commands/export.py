@@ -12,7 +12,7 @@ import sys
 
 from makeaface.commands.arguments import add_data_directory_option
 from makeaface.storage import Store
-from makeaface.storage.queries.export import ANSWERS, TRIES, write_csv, write_json
+from makeaface.storage.queries.export import ANSWERS, ATTEMPTS, write_csv, write_json
 
 _WRITERS = {"csv": write_csv, "json": write_json}
 
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    table = ANSWERS if arguments.answers else TRIES
+    table = ANSWERS if arguments.answers else ATTEMPTS
     with Store(arguments.data_directory).open_snapshot() as connection:
         _WRITERS[arguments.format](connection, sys.stdout, arguments.undone, table)
     return 0

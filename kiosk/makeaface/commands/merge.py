@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             summary = report.summary
             print(
                 f"Merged {source}. "
-                f"New tries: {summary.try_count}. New pupils: {summary.pupil_count}.",
+                f"New tries: {summary.attempt_count}. New pupils: {summary.pupil_count}.",
                 flush=True,
             )
             incomplete_erasures = report.incomplete_erasures

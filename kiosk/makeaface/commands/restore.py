@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"The store as it was is in {report.previous_store_path}")
     print(
         f"Restored from {report.source_path}. "
-        f"Tries: {report.summary.try_count}. Pupils: {report.summary.pupil_count}."
+        f"Tries: {report.summary.attempt_count}. Pupils: {report.summary.pupil_count}."
     )
     for message in report.incomplete_erasures:
         print(f"makeaface: {message}", file=sys.stderr)

@@ -33,7 +33,7 @@ from makeaface.domain.store_commands import StoreCommand
 from makeaface.drive_jobs.context import DrivePaths
 from makeaface.errors import FaultCause, KioskError
 from makeaface.game import selectors
-from makeaface.game.effects import Effect, LoadProgress, PlayPrompt, StopAudio
+from makeaface.game.effects import Effect, LoadProgress, PlayVoicePrompt, StopAudio
 from makeaface.game.events import (
     ButtonPressed,
     ButtonReleased,
@@ -140,7 +140,7 @@ class KioskController:
             self._drives.close()
             self.storage.flush_store()
             self.event_loop.join_workers()
-            self.storage.log_abandoned_tries()
+            self.storage.log_abandoned_attempts()
             # A stalled camera runs until the process exits, so its lamp must stay lit until then.
             if not self.vision.is_camera_active:
                 self.panel.close()
@@ -326,12 +326,12 @@ class KioskController:
 
     def _apply_effect(self, effect: Effect) -> None:
         match effect:
-            case PlayPrompt(prompt_key, volume_percent, recording_path):
-                self.audio.play_prompt(prompt_key, volume_percent, recording_path)
+            case PlayVoicePrompt(voice_prompt_key, volume_percent, recording_path):
+                self.audio.play_voice_prompt(voice_prompt_key, volume_percent, recording_path)
             case RunDriveJob(job):
                 self._start_drive_job(job)
             case StopAudio():
-                self.audio.play_prompt(None)
+                self.audio.play_voice_prompt(None)
             case LoadSetupOptions() | RunSetupChecks():
                 file_config = self._active_config.file_config
                 self._setup.apply_effect(effect, self.state, self.config, file_config)

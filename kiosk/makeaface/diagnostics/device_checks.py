@@ -12,7 +12,7 @@ from makeaface.diagnostics.results import CheckWarning, run_check
 from makeaface.domain.checks import (
     BUTTON_TEST_TIMEOUT_SECONDS,
     LED_TESTS,
-    SOUND_TEST_PROMPT_KEY,
+    SOUND_TEST_VOICE_PROMPT_KEY,
     CameraObservation,
     CheckResult,
     CheckStatus,
@@ -105,11 +105,11 @@ class DeviceChecker:
             speaker.stop_playback()
         speaker.check_connection()
         if self._ask_question:  # A remote, unattended check must not play sound in a classroom.
-            bundled_clip_path = get_bundled_clip_path(config.language, SOUND_TEST_PROMPT_KEY)
-            speaker.play_clip(recordings.get(SOUND_TEST_PROMPT_KEY, bundled_clip_path))
+            bundled_clip_path = get_bundled_clip_path(config.language, SOUND_TEST_VOICE_PROMPT_KEY)
+            speaker.play_clip(recordings.get(SOUND_TEST_VOICE_PROMPT_KEY, bundled_clip_path))
         verdicts.check_sound_answer(is_heard=not self._is_denied("Did you hear a voice?"))
-        prompt_keys = load_translator(config.language).spoken.keys()
-        if unknown_keys := sorted(recordings.keys() - prompt_keys):
+        voice_prompt_keys = load_translator(config.language).spoken.keys()
+        if unknown_keys := sorted(recordings.keys() - voice_prompt_keys):
             raise CheckWarning(
                 f"no prompt has the key {', '.join(unknown_keys)}: rename these recordings"
             )

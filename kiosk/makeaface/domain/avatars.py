@@ -8,7 +8,7 @@ Color = tuple[int, int, int]  # Red, green and blue, each from 0 to 255.
 
 @dataclass(frozen=True)
 class Avatar:
-    """A drawn child. `name` is stored with each try; `voice` prefixes its prompt keys."""
+    """A drawn child. `name` is stored with each attempt; `voice` prefixes its prompt keys."""
 
     name: str
     voice: Literal["girl", "boy"]

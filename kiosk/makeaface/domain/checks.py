@@ -6,7 +6,7 @@ from enum import StrEnum
 from makeaface_firmware.controls import GAUGE_STEP_COUNT, Button, LedState
 
 BUTTON_TEST_TIMEOUT_SECONDS = 15.0
-SOUND_TEST_PROMPT_KEY = "ask.happy"
+SOUND_TEST_VOICE_PROMPT_KEY = "ask.happy"
 # The LEDs to light for each test, by the name of the one being tested.
 LED_TESTS = {
     "request": LedState(is_request_lit=True),

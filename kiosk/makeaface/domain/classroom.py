@@ -9,7 +9,7 @@ from makeaface.domain.preferences import KioskPreferences
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.progress import AssessmentResult, DayProgress, TrialSummary
 from makeaface.domain.pupils import Pupil
-from makeaface.domain.records import Outcome, TryRecord
+from makeaface.domain.records import AttemptRecord, Outcome
 from makeaface.domain.settings import Settings
 from makeaface_models.expressions import Expression
 
@@ -19,9 +19,9 @@ class LastRound:
     id: str
     pupil_id: str | None  # None for a guest.
     activity: str
-    try_count: int  # Including recognition answers.
+    attempt_count: int  # Including recognition answers.
     is_undone: bool
-    tries: tuple[TryRecord, ...] = ()  # In order, including undone ones.
+    attempts: tuple[AttemptRecord, ...] = ()  # In order, including undone ones.
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class PupilProgress:
     goals: tuple[GoalStatus, ...] = ()  # In order of creation, including closed ones.
     suggestion: Suggestion | None = None
     assessments: tuple[AssessmentResult, ...] = ()  # The first and, if it is another, the latest.
-    unscored_counts: Mapping[Outcome, int] = field(default_factory=dict)  # Of tries.
+    unscored_counts: Mapping[Outcome, int] = field(default_factory=dict)  # Of attempts.
     charades_point_count: int = 0
     answer_count: int = 0  # In the activity `recognize`.
     correct_answer_count: int = 0

@@ -14,7 +14,7 @@ class DriveTask(StrEnum):
     SAVE_BACKUP = auto()
     SAVE_SUPPORT = auto()
     SAVE_EXAMPLE = auto()
-    CLEAN_BACKUPS = auto()
+    PRUNE_BACKUPS = auto()
     LIST_BACKUPS = auto()
     RESTORE_BACKUP = auto()
     IMPORT_STORIES = auto()
@@ -95,7 +95,7 @@ class BackupInfo:
     path: str  # Relative to the drive's root.
     date: datetime.date | None  # Of the latest round; None if there is none.
     pupil_count: int
-    try_count: int
+    attempt_count: int
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,8 @@ class DriveResult:
     output_directory: str = ""  # The directory that replaces the drive on a laptop.
     saved_path: str = ""  # The file or directory that was written, relative to the drive's root.
     backups: tuple[BackupInfo, ...] = ()  # LIST_BACKUPS: newest first. RESTORE_BACKUP: that one.
-    cleaned_backup_count: int = 0
-    cleaning_failure: DriveFailure | None = None  # A backup on the drive could not be cleaned.
+    pruned_backup_count: int = 0
+    pruning_failure: DriveFailure | None = None  # A backup on the drive could not be pruned.
     story_count: int = 0  # Imported.
     recording_count: int = 0  # Imported recordings of prompts.
     problems: tuple[ImportProblem, ...] = ()

@@ -51,7 +51,7 @@ FAULT_SEVERITIES = {
     Component.MODEL: FaultSeverity(
         is_critical=True, blocks_start=True, aborts_round=True, shows_fault_screen=True
     ),
-    # A round in progress continues, because its tries are buffered in memory.
+    # A round in progress continues, because its attempts are buffered in memory.
     Component.STORE: FaultSeverity(is_critical=True, blocks_start=True, shows_fault_screen=True),
     # Only starting a round detects that the camera has recovered, so the start is not blocked.
     Component.CAMERA: FaultSeverity(is_critical=True, aborts_round=True, shows_fault_screen=True),

@@ -34,7 +34,7 @@ class Trial(NamedTuple):
     first_attempt: Attempt  # An attempt in which the face was not seen does not count.
     is_passed: bool  # As measured, in an attempt that the teacher did not reject.
     prompt_level: PromptLevel | None  # Of the first measured pass, or else the most that was given.
-    is_accepted: bool  # The teacher overruled an attempt.
+    is_accepted: bool  # The teacher accepted an attempt.
     is_rejected: bool
 
 

@@ -50,7 +50,7 @@ class QuestionType(StrEnum):
 
 
 class Outcome(StrEnum):
-    """How a try ended. `Outcome(status)` converts any `FaceStatus` other than OK."""
+    """How an attempt ended. `Outcome(status)` converts any `FaceStatus` other than OK."""
 
     SCORED = "scored"
     SKIPPED = "skipped"
@@ -80,8 +80,8 @@ def generate_id(rng: Random | None = None) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TryRecord:
-    """A try, identified by (`round_id`, `cue_number`, `attempt_number`). See docs/privacy.md."""
+class AttemptRecord:
+    """Identified by (`round_id`, `cue_number`, `attempt_number`). See docs/privacy.md."""
 
     round_id: str
     pupil_id: str | None = None  # None for a guest.
@@ -98,12 +98,12 @@ class TryRecord:
     score: float | None = None
     is_baseline_corrected: bool = False
     is_baseline_rejected: bool = False  # The resting face was not neutral, even when asked again.
-    is_accepted: bool = False  # A teacher's override, or a charades point.
+    is_accepted: bool = False  # The teacher's "That counts", or a charades point.
     is_rejected: bool = False  # The teacher's "does not count": a passing score is not a pass.
-    is_undone: bool = False  # Hidden by staff, like a try of an undone round.
+    is_undone: bool = False  # Hidden by staff, like an attempt of an undone round.
     scorer: str
     model: str
-    # The next two fields are None in tries that were stored by version 0.1.
+    # The next two fields are None in attempts that were stored by version 0.1.
     prompt_level: PromptLevel | None = None
     baseline_gain: float | None = None  # Signed log-odds; None if unscored or without a baseline.
     pass_threshold: float | None = None  # The score that passed `level` with this `model`.
@@ -123,7 +123,7 @@ class TryRecord:
 
     @property
     def is_success(self) -> bool:
-        """Whether the try counts as passed. The teacher's decision overrides `is_passed`."""
+        """Whether the attempt counts as passed. The teacher's decision overrides `is_passed`."""
         return self.is_accepted or (bool(self.is_passed) and not self.is_rejected)
 
 

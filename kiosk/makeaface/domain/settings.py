@@ -62,7 +62,7 @@ class Settings:
     is_repeat_enabled: Annotated[bool, Option("repeat", _PACE)] = False
     # "Wait for me": nothing advances without a button press.
     is_self_paced: Annotated[bool, Option("self_paced", _PACE)] = False
-    # The timeout of a try; an estimate.
+    # The timeout of an attempt; an estimate.
     wait_seconds: Annotated[int, Option("wait_seconds", _PACE, (5, 8, 12, 20, 30))] = 8
 
     score_display: Annotated[ScoreDisplay, Option("score_display", _APPEARANCE)] = (

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from makeaface.domain.goals import Goal, Suggestion
-from makeaface.domain.records import RecognitionAnswer, TryRecord
+from makeaface.domain.records import AttemptRecord, RecognitionAnswer
 
 
 class StoreCommand:
@@ -17,8 +17,8 @@ class StoreCommand:
 
 
 @dataclass(frozen=True)
-class SaveTry(StoreCommand):
-    record: TryRecord
+class SaveAttempt(StoreCommand):
+    record: AttemptRecord
 
 
 @dataclass(frozen=True)
@@ -27,24 +27,24 @@ class SaveAnswer(StoreCommand):
 
 
 @dataclass(frozen=True)
-class TryCommand(StoreCommand):
-    """Base class of a teacher's decisions on a saved try."""
+class AttemptCommand(StoreCommand):
+    """Base class of a teacher's decisions on a saved attempt."""
 
     round_id: str
     cue_number: int
     attempt_number: int
 
 
-class OverrideTry(TryCommand):
+class AcceptAttempt(AttemptCommand):
     """Sets `is_accepted` and clears `is_rejected`: "That counts"."""
 
 
-class RejectTry(TryCommand):
+class RejectAttempt(AttemptCommand):
     """Sets `is_rejected` and clears `is_accepted`: "Does not count"."""
 
 
 @dataclass(frozen=True)
-class SetTryUndone(TryCommand):
+class SetAttemptUndone(AttemptCommand):
     is_undone: bool
 
 

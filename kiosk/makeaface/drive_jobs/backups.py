@@ -33,13 +33,13 @@ class DriveBackups:
     """The backups on one mounted drive. Call `confirm_changes` after it has been unmounted."""
 
     def __init__(self, drive: Drive, context: JobContext) -> None:
-        self.cleaned_count = 0
-        self.cleaning_failure: DriveFailure | None = None
+        self.pruned_count = 0
+        self.pruning_failure: DriveFailure | None = None
         self._drive = drive
         self._context = context
         self._registry = DriveBackupRegistry(context.store)
         self._states: dict[str, DriveBackupState] = {}  # Own backups, by path.
-        self._uncleaned_ids: set[str] = set()
+        self._unpruned_ids: set[str] = set()
         self._deleted_ids: set[str] = set()
 
     def prune_backups(self) -> None:
@@ -54,9 +54,9 @@ class DriveBackups:
             except CorruptStoreError:
                 continue  # Its owner is unknown, so it is neither changed nor confirmed.
             except DriveError as error:
-                self.cleaning_failure = error.failure
+                self.pruning_failure = error.failure
             except (StoreError, OSError):
-                self.cleaning_failure = DriveFailure.KIOSK_ERROR
+                self.pruning_failure = DriveFailure.KIOSK_ERROR
 
     def save_backup(self) -> str:
         """Write a backup under a new name, delete redundant older ones, and return its path."""
@@ -100,14 +100,14 @@ class DriveBackups:
                 raise DriveError(DriveFailure.INVALID_BACKUP, str(error)) from error
             name = PurePosixPath(path).name
             summary = restore_backup(self._context.store, staged_path, name).summary
-        return BackupInfo(path, None, summary.pupil_count, summary.try_count)
+        return BackupInfo(path, None, summary.pupil_count, summary.attempt_count)
 
     def confirm_changes(self) -> None:
         """Update the registry. A backup with a second copy on the drive counts only if both do."""
         for state in self._states.values():
-            if state.backup_id not in self._uncleaned_ids:
+            if state.backup_id not in self._unpruned_ids:
                 self._registry.confirm_backup(state)
-        remaining_ids = {state.backup_id for state in self._states.values()} | self._uncleaned_ids
+        remaining_ids = {state.backup_id for state in self._states.values()} | self._unpruned_ids
         for backup_id in self._deleted_ids - remaining_ids:
             self._registry.unregister_backup(backup_id)
 
@@ -124,9 +124,9 @@ class DriveBackups:
                 try:
                     self._upload_file(path, staged_path)
                 except DriveError:
-                    self._uncleaned_ids.add(state.backup_id)
+                    self._unpruned_ids.add(state.backup_id)
                     raise
-                self.cleaned_count += 1
+                self.pruned_count += 1
         if state:
             self._states[path] = state
 

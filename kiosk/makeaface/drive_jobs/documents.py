@@ -13,7 +13,7 @@ from makeaface.locales.picture_codes import translate_pupil_label
 from makeaface.reports.code_sheet import render_code_sheet
 from makeaface.reports.home_sheet import render_home_sheet
 from makeaface.reports.practice_log import render_class_log, render_pupil_log
-from makeaface.storage.queries.export import ANSWERS, TRIES, write_csv
+from makeaface.storage.queries.export import ANSWERS, ATTEMPTS, write_csv
 from makeaface.storage.queries.pupils import list_active_pupils, list_pupils
 
 
@@ -47,7 +47,7 @@ def save_reports(drive: Drive, context: JobContext, pupil_ids: Collection[str]) 
 
 def save_scores(drive: Drive, context: JobContext) -> str:
     directory = _choose_unused_path(drive, context, "scores")
-    for table in (TRIES, ANSWERS):
+    for table in (ATTEMPTS, ANSWERS):
         with context.stage_file(".csv") as staged_path:
             with (
                 context.store.open_snapshot() as connection,

@@ -40,7 +40,7 @@ def run_job(job: DriveJob, context: JobContext) -> DriveResult:
 
 
 def run_on_drive(job: DriveJob, context: JobContext, drive: Drive) -> DriveResult:
-    """Run `job` and clean the backups, close `drive`, and only then update the registry."""
+    """Run `job` and prune the backups, close `drive`, and only then update the registry."""
     backups = DriveBackups(drive, context)
     try:
         if job.task != DriveTask.RESTORE_BACKUP:
@@ -61,8 +61,8 @@ def run_on_drive(job: DriveJob, context: JobContext, drive: Drive) -> DriveResul
     return replace(
         result,
         is_unmounted=True,
-        cleaned_backup_count=backups.cleaned_count,
-        cleaning_failure=backups.cleaning_failure,
+        pruned_backup_count=backups.pruned_count,
+        pruning_failure=backups.pruning_failure,
     )
 
 
@@ -82,8 +82,8 @@ def _run_task(
             saved_path = backups.save_backup()
         case DriveTask.SAVE_EXAMPLE:
             return DriveResult(job, saved_path=save_example_files(drive, context))
-        case DriveTask.CLEAN_BACKUPS:
-            return DriveResult(job, backups.cleaning_failure)
+        case DriveTask.PRUNE_BACKUPS:
+            return DriveResult(job, backups.pruning_failure)
         case DriveTask.LIST_BACKUPS:
             return DriveResult(job, backups=backups.list_backups())
         case DriveTask.RESTORE_BACKUP:
@@ -109,7 +109,7 @@ def _run_local_task(job: DriveJob, context: JobContext) -> None:
         return
     names = list(job.story_ids)
     if job.task == DriveTask.REMOVE_VOICE:
-        names = library.list_prompt_names(context.data_directory)
+        names = library.list_voice_prompt_names(context.data_directory)
     with context.store.open_writer() as session:
         remove_library_items(session, names)
 

@@ -39,7 +39,7 @@ _Result = TypeVar("_Result")
 def import_stories(job: DriveJob, drive: Drive, context: JobContext) -> DriveResult:
     importer = _StoryImporter(drive, context)
     story_count = importer.import_spreadsheets()
-    recording_count = importer.import_prompts()
+    recording_count = importer.import_voice_prompts()
     if not (story_count or recording_count or importer.problems):
         raise DriveError(DriveFailure.NO_STORIES)
     return DriveResult(
@@ -84,7 +84,7 @@ class _StoryImporter:
                 remove_library_items(session, replaced_ids)
         return len(self._imported_ids)
 
-    def import_prompts(self) -> int:
+    def import_voice_prompts(self) -> int:
         """Import each recording that is named after a prompt, and return their number."""
         imported_keys = set()
         for path in select_files(self._paths, "voice"):
@@ -96,7 +96,7 @@ class _StoryImporter:
             try:
                 if key := keys.get(tuple(split_words(path.stem))):
                     content = self._convert_file(path, convert_recording)
-                    library.save_prompt_recording(self._data_directory, language, key, content)
+                    library.save_voice_prompt(self._data_directory, language, key, content)
                     imported_keys.add((language, key))
                 elif path not in self._story_paths:  # It may be a story's recording.
                     raise ImportItemError(ImportProblemKind.UNKNOWN_PROMPT)

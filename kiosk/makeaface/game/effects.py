@@ -7,10 +7,10 @@ from makeaface.domain.store_commands import StoreCommand
 
 
 @dataclass(frozen=True)
-class PlayPrompt:
+class PlayVoicePrompt:
     """Plays a voice prompt, interrupting any playback."""
 
-    prompt_key: str  # A key of Translator.spoken.
+    voice_prompt_key: str  # A key of Translator.spoken.
     volume_percent: int = 100
     recording_path: Path | None = None  # A school's recording, which replaces the key's clip.
 
@@ -31,6 +31,6 @@ class LoadProgress(MenuEffect):
     pupil_id: str
 
 
-AudioEffect = PlayPrompt | StopAudio
+AudioEffect = PlayVoicePrompt | StopAudio
 Effect = AudioEffect | StoreCommand | MenuEffect
 Effects = tuple[Effect, ...]

@@ -45,7 +45,7 @@ class StartRound:
 
 @dataclass(frozen=True)
 class StopRound:
-    """Ends any round immediately and saves the try in progress."""
+    """Ends any round immediately and saves the attempt in progress."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class ProgressLoaded(MenuEvent):
 
 class ErasureOutcome(StrEnum):
     COMPLETE = "complete"
-    INCOMPLETE = "incomplete"  # Erased from the store, but not from every copy.
+    INCOMPLETE = "incomplete"  # Erased from the store, but not from every backup.
     FAILED = "failed"
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from makeaface.domain.activities.definitions import ACTIVITIES, ACTIVITIES_BY_START_BUTTON, Activity
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component, Fault
-from makeaface.game.effects import AudioEffect, Effects, PlayPrompt, StopAudio
+from makeaface.game.effects import AudioEffect, Effects, PlayVoicePrompt, StopAudio
 from makeaface.game.events import (
     ButtonPressed,
     ButtonReleased,
@@ -29,7 +29,7 @@ from makeaface.game.round import frames as round_frames
 from makeaface.game.round import machine as round_machine
 from makeaface.game.round import pause, timing
 from makeaface.game.round.actions import STAFF_ACTIONS, Action, get_actions
-from makeaface.game.round.voice_prompts import Speech, get_speech
+from makeaface.game.round.voice_prompts import VoicePrompt, get_voice_prompt
 from makeaface.game.state import (
     AvatarChoiceScene,
     ButtonHold,
@@ -72,9 +72,9 @@ def step(state: GameState, event: Event, now: float) -> StepResult:
     if now >= get_deadline(next_state):
         next_state, timeout_effects = _handle_timeout(next_state, now)
         effects += timeout_effects
-    speech = get_speech(next_state)
-    if speech != get_speech(state):
-        effects += (_create_audio_effect(speech),)
+    voice_prompt = get_voice_prompt(next_state)
+    if voice_prompt != get_voice_prompt(state):
+        effects += (_create_audio_effect(voice_prompt),)
     return next_state, effects
 
 
@@ -94,10 +94,12 @@ def get_deadline(state: GameState) -> float:
     return state.last_press_time + timing.INACTIVITY_TIMEOUT_SECONDS
 
 
-def _create_audio_effect(speech: Speech | None) -> AudioEffect:
-    if speech is None:
+def _create_audio_effect(voice_prompt: VoicePrompt | None) -> AudioEffect:
+    if voice_prompt is None:
         return StopAudio()
-    return PlayPrompt(speech.prompt_key, speech.volume_percent, speech.recording_path)
+    return PlayVoicePrompt(
+        voice_prompt.voice_prompt_key, voice_prompt.volume_percent, voice_prompt.recording_path
+    )
 
 
 def _handle_event(state: GameState, event: Event, now: float) -> StepResult:
@@ -259,7 +261,7 @@ def _apply_scene_transition(result: SceneTransition, now: float) -> StepResult:
 
 
 def _abort_round(state: GameState, now: float) -> StepResult:
-    """End any running or paused round, saving the try in progress and skipping the summary."""
+    """End any running or paused round, saving the attempt in progress and skipping the summary."""
     scene = state.scene.round_scene if isinstance(state.scene, PausedScene) else state.scene
     if not isinstance(scene, RoundScene):
         return state, ()

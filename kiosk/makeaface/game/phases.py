@@ -79,7 +79,7 @@ class ClosingPhase(StepPhase):
 
 @dataclass(frozen=True)
 class ExpressionPeaks:
-    """The peak score and gain of one accepted expression during a try."""
+    """The peak score and gain of one accepted expression during an attempt."""
 
     expression: Expression
     score_tracker: PeakTracker = field(default_factory=PeakTracker)
@@ -88,7 +88,7 @@ class ExpressionPeaks:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoringPhase(MeasuringPhase):
-    """Scores one try."""
+    """Scores one attempt."""
 
     peaks: tuple[ExpressionPeaks, ...]  # In the order of `Cue.accepted_expressions`.
     is_awaiting_release: bool = False  # Guided help asks to relax, because the face is still held.
@@ -96,7 +96,7 @@ class ScoringPhase(MeasuringPhase):
 
 @dataclass(frozen=True)
 class ResultPhase:
-    """Displays the result of the round's latest try, or the outcome of its story."""
+    """Displays the result of the round's latest attempt, or the outcome of its story."""
 
 
 @dataclass(frozen=True)

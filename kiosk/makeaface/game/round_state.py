@@ -7,7 +7,12 @@ from makeaface.domain.activities.definitions import Activity
 from makeaface.domain.activities.story_map import MapStop
 from makeaface.domain.profile import PupilProfile
 from makeaface.domain.pupils import Pupil
-from makeaface.domain.records import PromptLevel, RecognitionAnswer, TryRecord, get_effective_level
+from makeaface.domain.records import (
+    AttemptRecord,
+    PromptLevel,
+    RecognitionAnswer,
+    get_effective_level,
+)
 from makeaface.domain.settings import Settings
 from makeaface.game.signals.onset_filter import OnsetFilter
 from makeaface.game.signals.viewport import PreviewViewport
@@ -42,12 +47,12 @@ class Round:
     attempt_number: int = 1
     prompt_level: PromptLevel = PromptLevel.INDEPENDENT
     # What the child has done so far.
-    tries: tuple[TryRecord, ...] = ()
+    attempts: tuple[AttemptRecord, ...] = ()
     answers: tuple[RecognitionAnswer, ...] = ()
     has_moved: bool = False
-    is_last_try_motionless: bool = False
+    is_last_attempt_motionless: bool = False
     achieved_movement: tuple[Expression, Hint] | None = None  # The latest, and its expression.
-    decision_deadline: float | None = None  # Until then, the teacher can overrule the last try.
+    decision_deadline: float | None = None  # Until then, the teacher can judge the last attempt.
     # Data derived from the face, which is discarded when the round ends.
     is_baseline_complete: bool = False
     resting_face: FaceBaseline | None = None
@@ -83,7 +88,7 @@ class Round:
         return get_effective_level(self.settings.level, self.prompt_level)
 
     def is_expression_held(self, expression: Expression) -> bool:
-        """Return whether the face has shown `expression` without a break since the previous try."""
+        """Return whether the face has shown `expression` constantly since the last attempt."""
         onset_filter = self.onset_filter
         return onset_filter is not None and onset_filter.is_held(expression, self.scorer_name)
 

@@ -83,7 +83,7 @@ def _get_lit_step_count(scene: RoundScene) -> int:
             return GAUGE_STEP_COUNT
         case MeasuringPhase(gauge=gauge):
             return gauge.lit_step_count
-        case ResultPhase() if round_.tries[-1].is_success:
+        case ResultPhase() if round_.attempts[-1].is_success:
             return GAUGE_STEP_COUNT
     return 0
 

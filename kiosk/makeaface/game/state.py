@@ -236,7 +236,7 @@ class GameState:
 
     @property
     def is_staff_mode(self) -> bool:
-        """Whether the menu, the date and overruling are allowed. Without a code they always are."""
+        """Whether the menu, the date and judging attempts are allowed. Without a code, always."""
         if self.classroom.preferences.staff_code_hash is None:
             return not self.is_staff_code_unreadable
         return self.staff_access.unlock_end_time is not None

@@ -88,7 +88,7 @@ def _encode_statistics(statistics: PracticeStatistics) -> _Object | None:
             for target in Expression
             for task in TaskType
             if statistics.has_minimum_group_size(
-                aggregate := statistics.aggregate_tries(target, task)
+                aggregate := statistics.aggregate_attempts(target, task)
             )
         ],
     }

@@ -12,7 +12,7 @@ from makeaface.domain.records import UNSEEN_OUTCOMES, Outcome
 from makeaface.storage.queries.statistics import (
     GroupKey,
     count_rounds,
-    count_special_tries,
+    count_special_attempts,
     sum_trials,
 )
 
@@ -39,8 +39,8 @@ class ScoreAggregate:
     score_sum: float = 0.0  # Of each trial's best attempt.
     # Members with a scored trial. Collection stops at the cohort's minimum group size.
     members: set[object] = field(default_factory=set)
-    unscored_counts: Counter[str] = field(default_factory=Counter)  # Tries, by outcome.
-    override_count: int = 0  # The teacher's "That counts".
+    unscored_counts: Counter[str] = field(default_factory=Counter)  # Attempts, by outcome.
+    accepted_count: int = 0  # The teacher's "That counts".
     charades_point_count: int = 0
 
     @property
@@ -60,14 +60,14 @@ def merge_aggregates(aggregates: Iterable[ScoreAggregate]) -> ScoreAggregate:
         total.members |= aggregate.members
         if aggregate.unscored_counts:  # Counter.update is slow even for an empty argument.
             total.unscored_counts.update(aggregate.unscored_counts)
-        total.override_count += aggregate.override_count
+        total.accepted_count += aggregate.accepted_count
         total.charades_point_count += aggregate.charades_point_count
     return total
 
 
 @dataclass(frozen=True)
 class DayStatistics:
-    """The tries of one date under one model version."""
+    """The attempts of one date under one model version."""
 
     date: str  # ISO 8601.
     is_date_trusted: bool
@@ -82,7 +82,9 @@ class DayStatistics:
             if target in (None, aggregate_target) and task in (None, aggregate_task)
         ]
 
-    def aggregate_tries(self, target: str | None = None, task: str | None = None) -> ScoreAggregate:
+    def aggregate_attempts(
+        self, target: str | None = None, task: str | None = None
+    ) -> ScoreAggregate:
         return merge_aggregates(self.select_aggregates(target, task))
 
 
@@ -93,7 +95,9 @@ class PracticeStatistics:
     round_count: int
     days: Sequence[DayStatistics]  # In ascending order of date.
 
-    def aggregate_tries(self, target: str | None = None, task: str | None = None) -> ScoreAggregate:
+    def aggregate_attempts(
+        self, target: str | None = None, task: str | None = None
+    ) -> ScoreAggregate:
         return merge_aggregates(
             aggregate for day in self.days for aggregate in day.select_aggregates(target, task)
         )
@@ -134,7 +138,7 @@ class PracticeStatistics:
             return self.has_minimum_group_size(merge_aggregates(bins[-1].values()))
 
         for index in day_indices:
-            aggregate = self.days[index].aggregate_tries(target, task)
+            aggregate = self.days[index].aggregate_attempts(target, task)
             if not aggregate.scored_count:
                 continue
             if bins[-1] and index - min(bins[-1]) >= min_bin_width and is_last_bin_disclosable():
@@ -157,12 +161,14 @@ def compute_statistics(connection: sqlite3.Connection, period: Period) -> list[P
             aggregate.members.add(member)
             if len(aggregate.members) == min_member_count:
                 break
-    for key, outcome, is_charades, count, accepted_count in count_special_tries(connection, period):
+    for key, outcome, is_charades, count, accepted_count in count_special_attempts(
+        connection, period
+    ):
         aggregate = aggregates[key]
         if is_charades:
             aggregate.charades_point_count += accepted_count
             continue
-        aggregate.override_count += accepted_count
+        aggregate.accepted_count += accepted_count
         if outcome != Outcome.SCORED:
             aggregate.unscored_counts[outcome] += count
     counts = count_rounds(connection, period)

@@ -27,7 +27,7 @@ class ExpressionCard:
     chart: Chart
     means: dict[TaskType, MeanCell]
     unseen_count: int | None  # None if withheld.
-    override_count: int | None
+    accepted_count: int | None
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ def format_period(statistics: PracticeStatistics, translator: Translator) -> str
 
 
 def build_summary(statistics: PracticeStatistics, translator: Translator) -> Summary:
-    total = statistics.aggregate_tries()
+    total = statistics.aggregate_attempts()
     counts = {
         "rounds": statistics.round_count,
         "trials": total.scored_count,
         "unseen": total.unseen_count,
-        "counts": total.override_count,
+        "counts": total.accepted_count,
     }
     if total.charades_point_count:
         counts["points"] = total.charades_point_count
@@ -89,7 +89,7 @@ def _list_targets(statistics: PracticeStatistics) -> list[Expression]:
         target
         for day in statistics.days
         for (target, _), aggregate in day.aggregates.items()
-        if aggregate.scored_count or aggregate.unscored_counts or aggregate.override_count
+        if aggregate.scored_count or aggregate.unscored_counts or aggregate.accepted_count
     }
     return [target for target in Expression if target in attempted_targets]
 
@@ -97,19 +97,21 @@ def _list_targets(statistics: PracticeStatistics) -> list[Expression]:
 def _build_card(
     statistics: PracticeStatistics, target: Expression, translator: Translator
 ) -> ExpressionCard | None:
-    total = statistics.aggregate_tries(target)
+    total = statistics.aggregate_attempts(target)
     has_minimum_size = statistics.has_minimum_group_size(total)
     if total.scored_count and not has_minimum_size:
         return None
-    # Only scored tries establish the group size, so without them a cohort's counts are withheld.
+    # Only scored attempts establish the group size, so without them a cohort's counts are withheld.
     return ExpressionCard(
         chart=build_chart(statistics, target, translator),
         means={
-            task: _build_mean_cell(statistics, statistics.aggregate_tries(target, task), translator)
+            task: _build_mean_cell(
+                statistics, statistics.aggregate_attempts(target, task), translator
+            )
             for task in TaskType
         },
         unseen_count=total.unseen_count if has_minimum_size else None,
-        override_count=total.override_count if has_minimum_size else None,
+        accepted_count=total.accepted_count if has_minimum_size else None,
     )
 
 

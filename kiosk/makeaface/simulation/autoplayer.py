@@ -108,7 +108,7 @@ def get_scripted_button(state: GameState, now: float) -> Button | None:
 
 def _is_still_learning(round_: Round) -> bool:
     """Return whether this is the first cue other than calm, and guided help has yet to come."""
-    if not round_.activity.has_prompting or round_.prompt_level == PromptLevel.GUIDED:
+    if not round_.activity.has_prompt_hierarchy or round_.prompt_level == PromptLevel.GUIDED:
         return False
     targets = [cue.target for cue in round_.cues[: round_.cue_index + 1]]
     is_posed = [target != Expression.NEUTRAL for target in targets]

@@ -12,7 +12,7 @@ from makeaface.daemon.runtime.event_loop import EventLoop, SimulatedEventLoop
 from makeaface.daemon.runtime.systemd import SystemdNotifier
 from makeaface.devices import Devices, create_speaker
 from makeaface.domain.face_rig import FaceRig
-from makeaface.domain.records import RecognitionAnswer, TryRecord
+from makeaface.domain.records import AttemptRecord, RecognitionAnswer
 from makeaface.domain.settings import Settings
 from makeaface.domain.store_commands import UpdateSettings
 from makeaface.errors import KioskError
@@ -36,7 +36,7 @@ _DEFAULT_LEAD_SECONDS = 2.0
 
 
 class RoundRunner:
-    """Runs one round. Tries are stored only if `data_directory` is given.
+    """Runs one round. Attempts are stored only if `data_directory` is given.
 
     `on_iteration` is called after every iteration of the main loop.
     """
@@ -81,8 +81,8 @@ class RoundRunner:
         is_unattended: bool = True,
         lead_in_seconds: float = _DEFAULT_LEAD_SECONDS,
         lead_out_seconds: float = _DEFAULT_LEAD_SECONDS,
-    ) -> Iterator[TryRecord]:
-        """Start the controller, yield each try of the round as it ends, and shut down.
+    ) -> Iterator[AttemptRecord]:
+        """Start the controller, yield each attempt of the round as it ends, and shut down.
 
         `settings` replaces the stored class settings. If `is_unattended`, the adult's buttons
         are pressed too. The idle and summary screens stay for the lead-in and lead-out times.
@@ -105,8 +105,8 @@ class RoundRunner:
                     self._press_scripted_button()
                 self._run_iteration()
                 if isinstance(scene := self.state.scene, RoundScene | SummaryScene):
-                    yield from scene.round.tries[yielded_count:]
-                    yielded_count = len(scene.round.tries)
+                    yield from scene.round.attempts[yielded_count:]
+                    yielded_count = len(scene.round.attempts)
                     self.answers = scene.round.answers
             self.is_round_active = False
             self._run_for(lead_out_seconds)
@@ -142,8 +142,8 @@ def run_demo(
     is_headless: bool = False,
     on_iteration: IterationCallback | None = None,
     on_answer: Callable[[RecognitionAnswer], None] = lambda answer: None,
-) -> Iterator[TryRecord]:
-    """Yield the tries of a round played by the synthetic pupil, or by the face in `video_path`.
+) -> Iterator[AttemptRecord]:
+    """Yield the attempts of a round played by the synthetic pupil, or by the face in `video_path`.
 
     Without a window the round runs on a simulated clock, as fast as the processor allows.
     `on_answer` is called after the round, for each answer to a recognition question.

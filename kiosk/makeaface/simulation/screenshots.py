@@ -21,7 +21,7 @@ _STEP_DELAY_SECONDS = 1.6
 class ScreenshotRecorder:
     """An `on_iteration` callback that saves each new screen as `NNN-name.png`.
 
-    The name of a try or a guided movement starts with its prompt level: `005-symbol-trying.png`.
+    An attempt or a guided movement is named with its prompt level: `005-symbol-trying.png`.
     It renders the screen again without the camera's frame, unless `is_camera_synthetic`.
     """
 

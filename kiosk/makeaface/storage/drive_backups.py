@@ -38,7 +38,7 @@ class DriveBackupState:
 
     backup_id: str
     needs_write_back: bool  # Rows were deleted from the staged file.
-    is_redundant: bool  # The store has all its tries, so a newer backup may replace it.
+    is_redundant: bool  # The store has all its attempts, so a newer backup may replace it.
     erasure_count: int  # Detects an erasure between pruning and confirmation.
 
 
@@ -112,12 +112,12 @@ class DriveBackupRegistry:
 
 
 def summarize_backup(path: Path) -> tuple[datetime.date | None, int, int]:
-    """Return the last round's date, the pupil count and the try count. Raises StoreError."""
+    """Return the last round's date, the pupil count and the attempt count. Raises StoreError."""
     with load_into_memory(path) as backup:
-        date, pupil_count, try_count = backup.connection.execute("""
+        date, pupil_count, attempt_count = backup.connection.execute("""
             SELECT (SELECT max(date) FROM rounds), (SELECT count(*) FROM pupils), count(*)
             FROM tries""").fetchone()
-    return parse_stored_date(date), pupil_count, try_count
+    return parse_stored_date(date), pupil_count, attempt_count
 
 
 def _find_entries(session: StoreSession, backup_id: str) -> list[Backup]:

@@ -120,7 +120,7 @@ class Store:
             yield session
 
     def mask_write_times(self) -> None:
-        """Remove the time of day from the timestamps that a saved try changes."""
+        """Remove the time of day from the timestamps that a saved attempt changes."""
         files.mask_time_of_day(self.path)
         files.mask_time_of_day(self.data_directory, suffixes=())
 

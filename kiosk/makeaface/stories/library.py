@@ -87,17 +87,17 @@ def save_media_file(data_directory: Path, content: bytes, suffix: str) -> Path:
     return path
 
 
-def save_prompt_recording(data_directory: Path, language: str, key: str, content: bytes) -> None:
+def save_voice_prompt(data_directory: Path, language: str, key: str, content: bytes) -> None:
     _write_file(get_voice_directory(data_directory) / language / f"{key}.wav", content)
 
 
-def list_prompt_names(data_directory: Path) -> list[str]:
+def list_voice_prompt_names(data_directory: Path) -> list[str]:
     directory = data_directory / _DIRECTORY_NAME
     return [str(path.relative_to(directory)) for path in sorted(directory.glob("voice/*/[!.]*"))]
 
 
 def remove_items(data_directory: Path, names: Collection[str]) -> None:
-    prompt_names = set(list_prompt_names(data_directory)).intersection(names)
+    prompt_names = set(list_voice_prompt_names(data_directory)).intersection(names)
     shred_files(data_directory / _DIRECTORY_NAME / name for name in prompt_names)
     stories = _load_readable_stories(data_directory)
     if any(story.id in names for story in stories):
@@ -112,7 +112,7 @@ def read_items(data_directory: Path) -> Iterator[LibraryItem]:
         path = content.recording_path
         recording = path.read_bytes() if path and path.is_file() else None
         yield LibraryItem(story.id, details, content.image_path.read_bytes(), recording)
-    for name in list_prompt_names(data_directory):
+    for name in list_voice_prompt_names(data_directory):
         yield LibraryItem(name, "[]", None, (data_directory / _DIRECTORY_NAME / name).read_bytes())
 
 

@@ -77,8 +77,8 @@ def _generate_next_scenes(scene: RoundScene, now: float) -> Iterator[Scene]:
     round_ = scene.round
     match scene.phase:
         case ScoringPhase():
-            # An accepted try stands in for a success, whose score is not known yet.
-            yield round_flow.end_try(scene, Outcome.SKIPPED, now, is_accepted=True)[0]
+            # An accepted attempt stands in for a success, whose score is not known yet.
+            yield round_flow.end_attempt(scene, Outcome.SKIPPED, now, is_accepted=True)[0]
         case BaselinePhase():
             yield round_flow.present_cue(round_, now)
         case QuestionPhase():

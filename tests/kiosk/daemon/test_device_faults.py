@@ -1,4 +1,4 @@
-"""After a device fault the kiosk reports the cause, keeps every try, and recovers if it can."""
+"""After a device fault the kiosk reports the cause, keeps every attempt, and recovers if it can."""
 
 from dataclasses import replace
 
@@ -31,12 +31,12 @@ def test_camera_missing_at_start_is_reported_and_recovers(kiosk):
 
 
 def test_camera_with_one_failed_read_restarts_within_round(kiosk):
-    kiosk.start().run_until_second_try().camera.failing_read_count = 1
+    kiosk.start().run_until_second_attempt().camera.failing_read_count = 1
     assert kiosk.run_until("finished").run_for(0.1).stored_outcomes == ["scored"] * 4
 
 
 def test_unresponsive_camera_ends_round_and_recovers_only_with_frame(kiosk):
-    kiosk.start().run_until_second_try().camera.failing_read_count = 3
+    kiosk.start().run_until_second_attempt().camera.failing_read_count = 3
     kiosk.run_until("fault", 5).run_for(20)
     assert kiosk.status_text == "Camera not answering: check the ribbon cable"
     assert kiosk.stored_outcomes == ["scored", "interrupted"]
@@ -51,7 +51,7 @@ def test_reconnected_webcam_recovers_without_press(kiosk):
     kiosk.assert_recovery()
 
 
-def test_bouncing_next_button_skips_one_try(kiosk):
+def test_bouncing_next_button_skips_one_attempt(kiosk):
     kiosk.start().press_buttons(Button.REQUEST).run_until("trying")
     for levels in ((True, False, True, False, True), (False, True, False)):
         for is_pressed in levels:
@@ -88,7 +88,7 @@ def test_screen_missing_at_start_is_retried(kiosk):
 
 
 def test_screen_disconnected_during_round_pauses_it(kiosk):
-    kiosk.start().run_until_second_try().display.is_connected = False
+    kiosk.start().run_until_second_attempt().display.is_connected = False
     assert not kiosk.run_for(1.5).camera.is_on
     kiosk.display.is_connected = True
     assert kiosk.run_for(5).screen_name == "break"
@@ -99,7 +99,7 @@ def test_screen_disconnected_during_round_pauses_it(kiosk):
 
 def test_sound_fault_does_not_stop_round(kiosk):
     kiosk.start().speaker.is_connected = False
-    assert kiosk.run_until_second_try().status_text == "In a round. No sound"
+    assert kiosk.run_until_second_attempt().status_text == "In a round. No sound"
     kiosk.speaker.is_connected = True
     assert kiosk.run_until("result").run_for(0.5).status_text == "In a round"
 
@@ -161,8 +161,8 @@ def test_stalled_worker_suspends_watchdog_notifications(kiosk, component):
     assert "WATCHDOG=1" in kiosk.systemd_messages
 
 
-def test_crashed_worker_stops_kiosk_and_keeps_tries(kiosk):
-    kiosk.start().run_until_second_try().pipeline.process_frame = None
+def test_crashed_worker_stops_kiosk_and_keeps_attempts(kiosk):
+    kiosk.start().run_until_second_attempt().pipeline.process_frame = None
     with pytest.raises(KioskError, match="the model thread crashed"):
         kiosk.run_for(1)
     kiosk.stop()

@@ -41,10 +41,10 @@ def test_story_is_imported_survives_restart_and_is_removed(kiosk, drive):
 def test_recordings_and_volume_reach_speaker(kiosk, drive):
     drive.import_files({"../voice/ask.happy.m4a": encode_recording()})
     audio = kiosk.start().controller.audio
-    audio.play_prompt("ask.happy", 50)
+    audio.play_voice_prompt("ask.happy", 50)
     clip_path = kiosk.run_for(0.1).speaker.played_clips[-1]
     assert (clip_path.name, kiosk.speaker.gain) == ("ask.happy.wav", 0.5)
-    audio.play_prompt("ask.sad", recording_path=clip_path)
+    audio.play_voice_prompt("ask.sad", recording_path=clip_path)
     assert (kiosk.run_for(0.1).speaker.played_clips[-1], kiosk.speaker.gain) == (clip_path, 1)
 
 

@@ -62,7 +62,7 @@ def test_baseline_waits_for_exposure_to_settle_but_not_forever(
 
 
 @pytest.mark.slow
-def test_backlit_face_is_exposed_before_baseline_and_held_during_try(harness, monkeypatch):
+def test_backlit_face_is_exposed_before_baseline_and_held_during_attempt(harness, monkeypatch):
     sensor = SimulatedSensor(create_backlit_scene())
     light = SimpleNamespace(intensity=1)
 
@@ -88,6 +88,6 @@ def test_backlit_face_is_exposed_before_baseline_and_held_during_try(harness, mo
     light.intensity = 2
     harness.run_until("result")
     assert len(set(sensor.exposures[baseline_start:])) == 1
-    assert harness.state.scene.round.tries[-1].outcome == "scored"
+    assert harness.state.scene.round.attempts[-1].outcome == "scored"
     harness.run_for(1.8)
     assert np.prod(sensor.exposures[-1]) < 0.75 * np.prod(sensor.exposures[baseline_start])

@@ -16,7 +16,7 @@ from makeaface.storage.database.files import RESERVE_FILE_NAME
 from makeaface_firmware.controls import Button
 from makeaface_models.expressions import Expression
 from tests.support.daemon import run_daemon, send_presses, wait_for_status, write_fake_config
-from tests.support.storage import read_stored_tries
+from tests.support.storage import read_stored_attempts
 from tests.support.videos import write_video
 
 # strace ignores a system call with a "?" prefix if the architecture lacks it.
@@ -68,7 +68,7 @@ def test_round_writes_only_store_and_opens_no_ip_socket(tmp_path):
         finally:
             os.kill(daemon_pid, signal.SIGTERM)
         log_lines = process.stderr.read().splitlines()
-    assert {record.outcome for record in read_stored_tries(data_directory)} == {"scored"}
+    assert {record.outcome for record in read_stored_attempts(data_directory)} == {"scored"}
 
     trace = trace_path.read_text()
     assert set(re.findall(r"socket\((\w+)", trace)) <= {"AF_UNIX", "AF_NETLINK"}

@@ -48,7 +48,7 @@ def test_press_with_invalid_duration_is_rejected(kiosk, request_sender, hold_sec
 
 
 def test_lease_waits_for_round_and_its_writes(kiosk, request_sender):
-    kiosk.run_until_second_try()
+    kiosk.run_until_second_attempt()
     response = request_sender("lease", resource="store").response
     kiosk.press_buttons(Button.BREAK).run_for(2)
     assert not response.done()

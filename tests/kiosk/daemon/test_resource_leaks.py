@@ -18,7 +18,7 @@ from tests.support.videos import write_video
 
 DAY_COUNT = 5
 ROUNDS_PER_DAY = 12
-TRIES_PER_ROUND = 4
+ATTEMPTS_PER_ROUND = 4
 
 
 class ManualClockEventLoop(EventLoop):
@@ -95,7 +95,7 @@ def test_week_of_rounds_leaks_no_memory_threads_or_descriptors(kiosk, tmp_path):
     for _ in range(DAY_COUNT):
         for round_index in range(ROUNDS_PER_DAY):
             press_buttons(Button.IMITATE if round_index % 2 else Button.REQUEST, Button.NEXT)
-            for _ in range(18):  # Covers framing, the baseline and the start of a try.
+            for _ in range(18):  # Covers framing, the baseline and the start of an attempt.
                 process_next_frame()
             press_buttons(Button.BREAK, Button.OK, Button.OK)
             while controller.is_in_round:
@@ -105,7 +105,7 @@ def test_week_of_rounds_leaks_no_memory_threads_or_descriptors(kiosk, tmp_path):
         controller.run_once()
         wait_for_workers()
         daily_usage.append(measure_resource_usage())
-    assert len(kiosk.stored_tries) == DAY_COUNT * ROUNDS_PER_DAY * TRIES_PER_ROUND
+    assert len(kiosk.stored_attempts) == DAY_COUNT * ROUNDS_PER_DAY * ATTEMPTS_PER_ROUND
     initial = daily_usage[1]  # The first day fills the caches.
     final = daily_usage[-1]
     assert final.resident_megabytes - initial.resident_megabytes < 10, daily_usage

@@ -36,13 +36,13 @@ def play_round_with_overrides(kiosk):
     return peak_gauges
 
 
-def test_round_with_real_face_drives_gauge_and_stores_tries(kiosk, public_data_directory):
+def test_round_with_real_face_drives_gauge_and_stores_attempts(kiosk, public_data_directory):
     video_path = public_data_directory / "videos/rest_smile_rest.mp4"
     kiosk.camera = VideoFileCamera(video_path, kiosk.event_loop.get_time, kiosk.event_loop.sleep)
     peak_gauges = play_round_with_overrides(kiosk.start(has_real_models=True))
     assert peak_gauges["happy"] == GAUGE_STEP_COUNT > 2 > peak_gauges["sad"]
     assert {path.stem for path in kiosk.speaker.played_clips} >= {"ask.happy", "ask.sad"}
-    records = kiosk.run_for(0.1).stored_tries
+    records = kiosk.run_for(0.1).stored_attempts
     by_target = {record.target: record for record in records}
     assert len(records) == 4
     assert by_target["happy"].score >= 7 and by_target["happy"].is_baseline_corrected
@@ -120,25 +120,25 @@ def test_camera_runs_only_in_round_and_with_lamp_lit(kiosk):
 
 
 def test_pipeline_receives_baseline_of_current_round_only(kiosk):
-    kiosk.start().run_until_second_try()
+    kiosk.start().run_until_second_attempt()
     assert kiosk.pipeline.last_baseline is get_baseline(kiosk.state) is not None
     kiosk.press_buttons(Button.BREAK, Button.NEXT, Button.REQUEST).run_for(0.5)
     assert kiosk.controller.is_in_round and kiosk.pipeline.last_baseline is None
 
 
 def test_round_timing_is_independent_of_frame_rate(tmp_path):
-    def measure_first_try(fps):
+    def measure_first_attempt(fps):
         kiosk = DaemonHarness(tmp_path / str(fps), fps=fps).start()
         end_time = kiosk.press_buttons(Button.REQUEST).run_until("result").now
         kiosk.stop()
         assert kiosk.controller.vision.frames_per_second == pytest.approx(fps, rel=0.05)
         return end_time
 
-    assert measure_first_try(12) == pytest.approx(measure_first_try(30), abs=0.4)
+    assert measure_first_attempt(12) == pytest.approx(measure_first_attempt(30), abs=0.4)
 
 
-def test_shutdown_during_round_saves_every_try(kiosk):
-    kiosk.start().run_until_second_try().stop()
+def test_shutdown_during_round_saves_every_attempt(kiosk):
+    kiosk.start().run_until_second_attempt().stop()
     assert kiosk.stored_outcomes == ["scored", "interrupted"]
     assert not kiosk.camera.is_on
     assert kiosk.systemd_messages[-1].startswith("STOPPING=1")
@@ -151,19 +151,21 @@ def test_window_close_button_stops_controller(kiosk):
 
 
 def test_journal_has_no_entry_about_round(kiosk, journal):
-    kiosk.start().run_until_second_try().press_buttons(Button.BREAK, Button.NEXT).run_until("rest")
+    kiosk.start().run_until_second_attempt().press_buttons(Button.BREAK, Button.NEXT).run_until(
+        "rest"
+    )
     entries = [(record.MAKEAFACE_EVENT, record.message) for record in journal.records]
     assert entries == [("started", "Ready")]
 
 
 def test_retention_runs_without_command(kiosk):
     kiosk.start().reload_config(retention_days=2)
-    kiosk.run_until_second_try().press_buttons(Button.BREAK, Button.NEXT)
-    daily_try_counts = []
+    kiosk.run_until_second_attempt().press_buttons(Button.BREAK, Button.NEXT)
+    daily_attempt_counts = []
     for _ in range(16):
         kiosk.event_loop.sleep(86_400)
-        daily_try_counts.append(len(kiosk.run_for(2).stored_tries))
-    assert (daily_try_counts[0], daily_try_counts[-1]) == (2, 0)
+        daily_attempt_counts.append(len(kiosk.run_for(2).stored_attempts))
+    assert (daily_attempt_counts[0], daily_attempt_counts[-1]) == (2, 0)
 
 
 def test_custom_recording_replaces_bundled_clip_unless_unplayable(kiosk, tmp_path):
@@ -183,6 +185,6 @@ def test_break_stops_playback_and_skips_queued_prompt(kiosk):
     kiosk.start().press_buttons(Button.REQUEST).run_for(0.5)
     kiosk.speaker.played_clips.clear()
     stop_times.clear()
-    kiosk.controller.audio.play_prompt("ask.happy")
+    kiosk.controller.audio.play_voice_prompt("ask.happy")
     kiosk.press_buttons(Button.BREAK)
     assert stop_times and not kiosk.speaker.played_clips

@@ -65,7 +65,7 @@ def wait_for_drive(kiosk):
 
 
 def get_pupil_ids(kiosk):
-    return {record.pupil_id for record in kiosk.stored_tries}
+    return {record.pupil_id for record in kiosk.stored_attempts}
 
 
 def start_day(kiosk, day_number):
@@ -124,7 +124,7 @@ def test_school_year_with_buttons_alone(kiosk):
     wait_for_drive(kiosk)
     assert not kiosk.run_for(1).state.classroom.unerased_backups
     assert kiosk.state.classroom.free_codes[-1] == mover.code
-    saved_tries = kiosk.stored_tries
+    saved_attempts = kiosk.stored_attempts
 
     # December: the card is lost. Restore onto a new one, which needs a new staff code.
     kiosk.stop()
@@ -137,7 +137,7 @@ def test_school_year_with_buttons_alone(kiosk):
     if close_menu(kiosk).state.classroom.has_card_moved:  # Unless the directory's inode is reused.
         kiosk.press_buttons(Button.OK).select_entries("moved.same_class")
     assert kiosk.state.classroom.pupils == (learner, leaver)
-    assert kiosk.stored_tries == saved_tries
+    assert kiosk.stored_attempts == saved_attempts
 
     # February: the first assessment is about to expire. Compare it with a second one.
     assert not start_day(kiosk, 160).state.classroom.expiring_assessments
@@ -152,7 +152,7 @@ def test_school_year_with_buttons_alone(kiosk):
     for day_number in (300, 301):
         start_day(kiosk, day_number)
     play_round(kiosk, leaver)
-    assert min(record.date for record in kiosk.stored_tries) == dates[1]
+    assert min(record.date for record in kiosk.stored_attempts) == dates[1]
     play_round(play_round(kiosk, None), learner)
 
     # The next September: one pupil leaves, and the other keeps their goals and stickers.

@@ -23,7 +23,7 @@ from tests.support.daemon import (
     write_fake_config,
 )
 from tests.support.devices import write_module
-from tests.support.storage import read_stored_tries
+from tests.support.storage import read_stored_attempts
 from tests.support.waiting import wait_until
 
 
@@ -95,14 +95,14 @@ def test_wait_for_rest_during_round_exits_4(service):
     assert run_status(service.data_directory, "--wait-for-rest", 60).exit_status == 0
 
 
-def test_sigterm_during_round_saves_tries_and_exits_0(tmp_path):
+def test_sigterm_during_round_saves_attempts_and_exits_0(tmp_path):
     data_directory = tmp_path / "data"
     with run_daemon(data_directory, "--config", write_fake_config(tmp_path)) as process:
         send_presses(data_directory, Button.REQUEST, Button.NEXT, Button.NEXT)
         process.terminate()
         assert process.wait(60) == 0
         assert process.stderr.read().splitlines() == ["Ready", "Stopped"]
-    assert read_stored_tries(data_directory)[0].outcome == "skipped"
+    assert read_stored_attempts(data_directory)[0].outcome == "skipped"
     assert not get_socket_path(data_directory).exists()
     result = run_status(data_directory)
     assert result.exit_status == 3 and "Not running" in result.stdout
@@ -143,7 +143,7 @@ def test_status_imports_no_heavy_module(tmp_path):
 
 
 @pytest.mark.slow
-def test_restart_after_sigkill_keeps_every_written_try(tmp_path):
+def test_restart_after_sigkill_keeps_every_written_attempt(tmp_path):
     config_path = write_fake_config(tmp_path)
     data_directory = tmp_path / "data"
     rng = random.Random(1)
@@ -151,8 +151,8 @@ def test_restart_after_sigkill_keeps_every_written_try(tmp_path):
         with run_daemon(data_directory, "--config", config_path):
             send_presses(data_directory, Button.REQUEST, Button.NEXT, Button.NEXT)
             send_request(data_directory, "refresh")  # Responds after the queued writes.
-            written_records = read_stored_tries(data_directory)
+            written_records = read_stored_attempts(data_directory)
             send_presses(data_directory, Button.NEXT)
             time.sleep(rng.random() / 200)
         assert len({record.round_id for record in written_records}) == round_count
-        assert set(written_records) <= set(read_stored_tries(data_directory))
+        assert set(written_records) <= set(read_stored_attempts(data_directory))

@@ -22,8 +22,10 @@ def add_pupil(kiosk):
 
 
 def play_short_round(kiosk):
-    """Store one scored and one interrupted try, and return to the idle screen."""
-    return kiosk.run_until_second_try().press_buttons(Button.BREAK, Button.NEXT).run_until("rest")
+    """Store one scored and one interrupted attempt, and return to the idle screen."""
+    return (
+        kiosk.run_until_second_attempt().press_buttons(Button.BREAK, Button.NEXT).run_until("rest")
+    )
 
 
 def load_stored_classroom(kiosk):
@@ -48,8 +50,8 @@ def test_menu_is_reported_in_status(kiosk):
 
 def test_add_pupil_stores_pupil_who_can_then_play(kiosk):
     pupil = add_pupil(kiosk.start())
-    kiosk.press_buttons(Button.NEXT).run_until_second_try()
-    assert kiosk.stored_tries[0].pupil_id == pupil.id
+    kiosk.press_buttons(Button.NEXT).run_until_second_attempt()
+    assert kiosk.stored_attempts[0].pupil_id == pupil.id
     assert load_stored_classroom(kiosk).pupils == (pupil,)
 
 
@@ -62,9 +64,9 @@ def test_undo_and_bring_back_toggle_stored_round(kiosk):
 
 def test_move_round_changes_stored_pupil(kiosk):
     pupil = add_pupil(kiosk.start())
-    assert {record.pupil_id for record in play_short_round(kiosk).stored_tries} == {None}
+    assert {record.pupil_id for record in play_short_round(kiosk).stored_attempts} == {None}
     kiosk.open_menu("page.last_round", "menu.move").press_buttons(Button.NEXT, Button.OK)
-    assert {record.pupil_id for record in kiosk.stored_tries} == {pupil.id}
+    assert {record.pupil_id for record in kiosk.stored_attempts} == {pupil.id}
 
 
 def test_class_setting_is_stored(kiosk):
@@ -92,7 +94,7 @@ def test_progress_page_shows_stored_rounds(kiosk):
 
 
 @pytest.mark.parametrize("clock_source", [ClockSource.BATTERY, ClockSource.NONE])
-def test_set_date_dates_later_tries(kiosk, clock_source):
+def test_set_date_dates_later_attempts(kiosk, clock_source):
     kiosk.clock_source = clock_source
     kiosk.start()
     if clock_source is ClockSource.NONE:
@@ -102,38 +104,38 @@ def test_set_date_dates_later_tries(kiosk, clock_source):
         kiosk.open_menu("page.kiosk", "page.date")
     expected_date = START_DATE + datetime.timedelta(days=2)
     choose_date(kiosk, expected_date).press_buttons(Button.BREAK)
-    record = kiosk.run_for(6).run_until_second_try().stored_tries[0]
+    record = kiosk.run_for(6).run_until_second_attempt().stored_attempts[0]
     assert (record.date, record.is_date_trusted) == (expected_date, True)
     assert not kiosk.state.classroom.needs_date
 
 
-def test_overrule_on_result_screen_changes_stored_try(kiosk):
+def test_overrule_on_result_screen_changes_stored_attempt(kiosk):
     kiosk.start().press_buttons(Button.REQUEST, Button.NEXT).run_until("result").run_for(0.2)
     for button, expected_flags in ((Button.IMITATE, (False, True)), (Button.OK, (True, False))):
-        (record,) = kiosk.press_buttons(button).run_for(0.2).stored_tries
+        (record,) = kiosk.press_buttons(button).run_for(0.2).stored_attempts
         assert (record.is_accepted, record.is_rejected) == expected_flags
 
 
-def test_recognition_answer_and_sticker_are_stored_apart_from_tries(kiosk):
+def test_recognition_answer_and_sticker_are_stored_apart_from_attempts(kiosk):
     pupil = add_pupil(kiosk.start())
     kiosk.press_buttons(Button.NEXT).open_menu("page.activities", "activity.recognize")
     kiosk.press_buttons(Button.OK).run_for(2).press_buttons(Button.REQUEST).run_for(1)
     kiosk.press_buttons(Button.BREAK, Button.NEXT, Button.BREAK)
     assert kiosk.open_menu(*PUPIL_PAGE, "page.progress").state.scene.progress.answer_count == 1
-    assert not kiosk.stored_tries
+    assert not kiosk.stored_attempts
     assert load_stored_classroom(kiosk).profiles[pupil.id].sticker_count == 1
 
 
-def test_one_try_can_be_rejected_accepted_undone_and_brought_back(kiosk):
-    play_short_round(kiosk.start()).open_menu("page.last_round", "page.tries")
+def test_one_attempt_can_be_rejected_accepted_undone_and_brought_back(kiosk):
+    play_short_round(kiosk.start()).open_menu("page.last_round", "page.attempts")
     for label_key, expected_flags in (
-        ("try.reject", (False, True, False)),
-        ("try.accept", (True, False, False)),
-        ("try.undo", (True, False, True)),
-        ("try.bring_back", (True, False, False)),
+        ("attempt.reject", (False, True, False)),
+        ("attempt.accept", (True, False, False)),
+        ("attempt.undo", (True, False, True)),
+        ("attempt.bring_back", (True, False, False)),
     ):
-        kiosk.select_entries("try.name", label_key)
-        first, second = load_stored_last_round(kiosk).tries
+        kiosk.select_entries("attempt.name", label_key)
+        first, second = load_stored_last_round(kiosk).attempts
         assert (first.is_accepted, first.is_rejected, first.is_undone) == expected_flags
         assert not (second.is_accepted or second.is_rejected or second.is_undone)
 

@@ -1,4 +1,4 @@
-"""After a store fault the kiosk reports the cause, and no try or setting is lost silently."""
+"""After a store fault the kiosk reports the cause, and no attempt or setting is lost silently."""
 
 import math
 import shutil
@@ -27,7 +27,7 @@ def raise_store_error(*args):
     raise StoreError("disk I/O error")
 
 
-def test_full_disk_buffers_tries_and_blocks_new_round(kiosk):
+def test_full_disk_buffers_attempts_and_blocks_new_round(kiosk):
     kiosk.start().press_buttons(Button.REQUEST)
     with simulate_full_disk():
         kiosk.run_until("finished").press_buttons(Button.REQUEST)
@@ -36,7 +36,7 @@ def test_full_disk_buffers_tries_and_blocks_new_round(kiosk):
     assert kiosk.stored_outcomes == ["scored"] * 4
 
 
-def test_shutdown_on_full_disk_logs_unsaved_try_count(kiosk, journal):
+def test_shutdown_on_full_disk_logs_unsaved_attempt_count(kiosk, journal):
     kiosk.start().press_buttons(Button.REQUEST)
     with simulate_full_disk():
         kiosk.run_until("finished")
@@ -47,8 +47,10 @@ def test_shutdown_on_full_disk_logs_unsaved_try_count(kiosk, journal):
     )
 
 
-def test_shutdown_after_storage_thread_crash_logs_unsaved_try_count(kiosk, journal, monkeypatch):
-    kiosk.start().run_until_second_try()
+def test_shutdown_after_storage_thread_crash_logs_unsaved_attempt_count(
+    kiosk, journal, monkeypatch
+):
+    kiosk.start().run_until_second_attempt()
     monkeypatch.setattr(BufferedStore, "submit_command", None)
     kiosk.stop()
     assert journal.messages[-1].endswith("Tries not saved: 1")
@@ -94,7 +96,7 @@ def test_two_settings_and_two_rounds_count_while_command_holds_lock(kiosk, monke
     with lock_data_directory(kiosk.data_directory):
         kiosk.press_buttons(Button.NEXT)
         for _ in range(2):
-            kiosk.run_until_second_try().press_buttons(Button.BREAK, Button.NEXT)
+            kiosk.run_until_second_attempt().press_buttons(Button.BREAK, Button.NEXT)
         kiosk.open_menu("page.settings", "page.pace", "setting.is_sound_enabled")
         kiosk.select_entries("setting.is_self_paced", *["setting.wait_seconds"] * 2)
     classroom = kiosk.restart().state.classroom
@@ -114,7 +116,7 @@ def test_start_while_command_holds_lock_shows_that_cause(kiosk, monkeypatch):
 
 def test_child_cannot_set_date_and_nothing_is_deleted(kiosk):
     kiosk.start().open_menu("page.choose_staff_code").press_buttons(*STAFF_CODE * 2, Button.BREAK)
-    kiosk.run_until_second_try().press_buttons(Button.BREAK, Button.NEXT)
+    kiosk.run_until_second_attempt().press_buttons(Button.BREAK, Button.NEXT)
     kiosk.clock_source = ClockSource.NONE
     kiosk.restart().press_buttons(*([Button.NEXT] * 4 + [Button.OK]) * 2)
     for _ in range(7):  # Staff accept whatever OK proposes.
@@ -122,7 +124,7 @@ def test_child_cannot_set_date_and_nothing_is_deleted(kiosk):
         kiosk.controller.state = replace(kiosk.state, staff_access=StaffAccess(math.inf))
         classroom = kiosk.press_buttons(*[Button.OK] * 4).state.classroom
         assert (classroom.needs_date, classroom.today) == (True, START_DATE)
-    assert classroom.is_date_overdue and len(kiosk.stored_tries) == 2
+    assert classroom.is_date_overdue and len(kiosk.stored_attempts) == 2
 
 
 def test_copied_card_becomes_new_class_with_buttons_alone(kiosk, tmp_path):

@@ -20,7 +20,7 @@ from tests.support.storage import (
     open_store,
     play_round,
     read_incomplete_erasures,
-    read_stored_tries,
+    read_stored_attempts,
     run_command,
 )
 
@@ -60,11 +60,11 @@ def test_backup_restores_onto_new_card_and_is_cleaned_from_there(drive, pupils, 
     new_card = DriveHarness(tmp_path / "new", drive.root)
     open_store(new_card.data_directory).close()
     backup, _ = new_card.run_task(DriveTask.LIST_BACKUPS).backups
-    assert (backup.pupil_count, backup.try_count, str(backup.date)) == (2, 12, "2027-01-11")
+    assert (backup.pupil_count, backup.attempt_count, str(backup.date)) == (2, 12, "2027-01-11")
     assert not new_card.run_task(DriveTask.RESTORE_BACKUP, backup_path=backup.path).failure
     assert export_sorted_rows(new_card.data_directory) == export_sorted_rows(drive.data_directory)
     erase_pupil(new_card.data_directory, pupils[0].id)
-    assert new_card.run_task(DriveTask.CLEAN_BACKUPS).cleaned_backup_count == 2
+    assert new_card.run_task(DriveTask.PRUNE_BACKUPS).pruned_backup_count == 2
     assert is_erasure_complete(new_card)
 
 
@@ -75,7 +75,7 @@ def test_any_job_cleans_renamed_and_copied_backups(drive, pupils):
     backup_path.rename(drive.root / "renamed.db")
     erase_pupil(drive.data_directory, pupils[0].id)
     assert not is_erasure_complete(drive)
-    assert drive.run_task(DriveTask.SAVE_EXAMPLE).cleaned_backup_count == 2
+    assert drive.run_task(DriveTask.SAVE_EXAMPLE).pruned_backup_count == 2
     assert find_files_containing("blue fox", drive.root.parent) == []
     assert len(find_files_containing("trace of red cat", drive.root)) == 2
     assert is_erasure_complete(drive)
@@ -84,7 +84,7 @@ def test_any_job_cleans_renamed_and_copied_backups(drive, pupils):
 def test_erasing_everything_reaches_drive(drive, pupils):
     drive.save_backup()
     erase_all(drive.data_directory)
-    assert not drive.run_task(DriveTask.CLEAN_BACKUPS).failure
+    assert not drive.run_task(DriveTask.PRUNE_BACKUPS).failure
     assert find_files_containing("trace of", drive.root) == []
     assert is_erasure_complete(drive)
 
@@ -97,7 +97,7 @@ def test_retention_reaches_drive(drive, pupils):
             clock.advance(days=1)
             play_round(store)
             store.run_maintenance()
-    drive.run_task(DriveTask.CLEAN_BACKUPS)
+    drive.run_task(DriveTask.PRUNE_BACKUPS)
     assert find_files_containing("trace of", drive.root) == []
 
 
@@ -108,7 +108,7 @@ def test_retention_reaches_drive(drive, pupils):
 def test_erasure_stays_incomplete_unless_written_and_unmounted(drive, pupils, failure, method_name):
     drive.save_backup()
     erase_pupil(drive.data_directory, pupils[0].id)
-    result = run_with_failure(drive, DriveTask.CLEAN_BACKUPS, failure, method_name)
+    result = run_with_failure(drive, DriveTask.PRUNE_BACKUPS, failure, method_name)
     assert (result.failure, result.is_unmounted) == (failure, method_name != "close")
     assert not is_erasure_complete(drive)
 
@@ -117,9 +117,9 @@ def test_clean_copy_does_not_confirm_unclean_copy(drive, pupils):
     backup_path = drive.save_backup()
     old_bytes = backup_path.read_bytes()
     erase_pupil(drive.data_directory, pupils[0].id)
-    run_with_failure(drive, DriveTask.CLEAN_BACKUPS, DriveFailure.IO_ERROR, "close")
+    run_with_failure(drive, DriveTask.PRUNE_BACKUPS, DriveFailure.IO_ERROR, "close")
     (drive.root / "copy.db").write_bytes(old_bytes)
-    run_with_failure(drive, DriveTask.CLEAN_BACKUPS, DriveFailure.FULL, "write_chunk")
+    run_with_failure(drive, DriveTask.PRUNE_BACKUPS, DriveFailure.FULL, "write_chunk")
     assert not is_erasure_complete(drive)
 
 
@@ -143,7 +143,7 @@ def test_partial_backup_on_pulled_drive_is_awaited_and_deleted(drive, pupils, me
     erase_pupil(drive.data_directory, pupils[0].id)
     assert find_files_containing("blue fox", drive.root)
     assert not is_erasure_complete(drive)
-    drive.run_task(DriveTask.CLEAN_BACKUPS)
+    drive.run_task(DriveTask.PRUNE_BACKUPS)
     assert find_files_containing("blue fox", drive.root) == []
     assert is_erasure_complete(drive)
 
@@ -151,13 +151,13 @@ def test_partial_backup_on_pulled_drive_is_awaited_and_deleted(drive, pupils, me
 def test_lost_drive_can_be_forgotten(drive, pupils):
     drive.save_backup().unlink()
     erase_pupil(drive.data_directory, pupils[0].id)
-    drive.run_task(DriveTask.CLEAN_BACKUPS)
+    drive.run_task(DriveTask.PRUNE_BACKUPS)
     assert not is_erasure_complete(drive)
     drive.run_task(DriveTask.FORGET_BACKUPS)
     assert is_erasure_complete(drive)
 
 
-def test_rotation_keeps_two_backups_and_only_copy_of_try(drive, pupils):
+def test_rotation_keeps_two_backups_and_only_copy_of_attempt(drive, pupils):
     first_path = drive.save_backup()
     with open_store(drive.data_directory) as store:
         play_round(store, model="only in the second backup")
@@ -191,7 +191,7 @@ def test_invalid_backup_changes_nothing(drive, pupils):
     result = drive.run_task(DriveTask.RESTORE_BACKUP, backup_path=f"makeaface/{backup_path.name}")
     assert result.failure == DriveFailure.INVALID_BACKUP
     assert drive.run_task(DriveTask.LIST_BACKUPS).failure == DriveFailure.NO_BACKUP
-    assert len(read_stored_tries(drive.data_directory)) == 12
+    assert len(read_stored_attempts(drive.data_directory)) == 12
 
 
 def test_backup_is_staged_in_memory_if_card_is_full(drive, pupils, tmp_path, monkeypatch):

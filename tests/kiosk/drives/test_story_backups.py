@@ -67,7 +67,7 @@ def test_removal_reaches_backups_and_survives_restore(drive, backup_path, tmp_pa
     drive.run_task(DriveTask.REMOVE_VOICE)
     assert find_files_containing("hamster", tmp_path) == [backup_path]
     assert backup_path.name in read_incomplete_erasures(drive.data_directory)[0]
-    drive.run_task(DriveTask.CLEAN_BACKUPS)
+    drive.run_task(DriveTask.PRUNE_BACKUPS)
     assert read_incomplete_erasures(drive.data_directory) == []
     run_command(drive.data_directory, "restore", unregistered_path)
     assert drive.list_stories() == [("Lunch is early.", "happy")]
@@ -80,7 +80,7 @@ def test_story_imported_again_after_removal_is_backed_up(drive, backup_path, tmp
     drive.run_task(DriveTask.REMOVE_STORIES, story_ids=(load_stories(drive.data_directory)[0].id,))
     import_stories(drive)
     new_backup_path = drive.save_backup()
-    drive.run_task(DriveTask.CLEAN_BACKUPS)
+    drive.run_task(DriveTask.PRUNE_BACKUPS)
     run_command(tmp_path / "new", "restore", new_backup_path)
     assert len(load_stories(tmp_path / "new")) == 2
 

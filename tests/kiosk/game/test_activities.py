@@ -28,7 +28,7 @@ def generate_cues(activity_name, settings, seed):
 
 
 @pytest.mark.parametrize("button", [Button.REQUEST, Button.IMITATE])
-def test_short_round_with_fast_pupil_stores_four_tries_in_thirty_five_seconds(button):
+def test_short_round_with_fast_pupil_stores_four_attempts_in_thirty_five_seconds(button):
     game = GameHarness(fps=15).press_buttons(button)
     start_time = game.now
     led_state = selectors.get_led_state(game.state)
@@ -37,9 +37,9 @@ def test_short_round_with_fast_pupil_stores_four_tries_in_thirty_five_seconds(bu
     )
     game.run_until(SummaryScene)
     assert game.now - start_time < 35
-    assert sorted(record.target for record in game.saved_tries) == sorted(DEFAULT_EXPRESSIONS)
-    assert [record.cue_number for record in game.saved_tries] == [1, 2, 3, 4]
-    for record in game.saved_tries:
+    assert sorted(record.target for record in game.saved_attempts) == sorted(DEFAULT_EXPRESSIONS)
+    assert [record.cue_number for record in game.saved_attempts] == [1, 2, 3, 4]
+    for record in game.saved_attempts:
         assert (record.task, record.activity, record.score) == (button, button, 9.5)
         assert (record.pupil_id, record.model) == (None, "m1")
         assert (record.avatar in AVATARS) == (button == Button.IMITATE)
@@ -57,12 +57,12 @@ def test_rounds_have_distinct_ids_and_orders():
     assert len({round_.cues for round_ in rounds}) > 4
 
 
-def test_double_press_on_start_saves_no_try():
+def test_double_press_on_start_saves_no_attempt():
     game = GameHarness().start_round("request").press_buttons(Button.OK, Button.OK)
-    assert isinstance(game.phase, FramingPhase) and not game.saved_tries
+    assert isinstance(game.phase, FramingPhase) and not game.saved_attempts
 
 
-def test_skipped_try_has_no_score():
+def test_skipped_attempt_has_no_score():
     game = (
         GameHarness()
         .start_round("request")
@@ -70,7 +70,7 @@ def test_skipped_try_has_no_score():
         .run_for(2.3)
         .press_buttons(*[Button.NEXT] * 4)
     )
-    assert [(record.outcome, record.score) for record in game.saved_tries] == [
+    assert [(record.outcome, record.score) for record in game.saved_attempts] == [
         (Outcome.SKIPPED, None)
     ] * 4
     assert isinstance(game.scene, SummaryScene)
@@ -82,15 +82,15 @@ def test_round_without_face_ends_within_two_minutes_without_score(activity):
     start_time = game.now
     game.run_until(SummaryScene, hide_face)
     assert game.now - start_time <= 120.25
-    try_count = 0 if activity == "mirror" else 1
-    results = [(record.outcome, record.score) for record in game.saved_tries]
-    assert results == [(Outcome.NO_FACE, None)] * try_count
-    assert "framing.no_face" in game.played_prompts
+    attempt_count = 0 if activity == "mirror" else 1
+    results = [(record.outcome, record.score) for record in game.saved_attempts]
+    assert results == [(Outcome.NO_FACE, None)] * attempt_count
+    assert "framing.no_face" in game.played_voice_prompts
 
 
 def test_round_without_frames_ends_without_saving():
     game = GameHarness().start_round("request").advance_time(20)
-    assert not selectors.is_in_round(game.state) and not game.saved_tries
+    assert not selectors.is_in_round(game.state) and not game.saved_attempts
 
 
 def test_assessment_follows_jemime_protocol():
@@ -112,7 +112,7 @@ def test_assessment_follows_jemime_protocol():
             record.avatar and AVATARS[record.avatar].voice,
             record.modality,
         )
-        for record in game.saved_tries
+        for record in game.saved_attempts
     )
     assert cue_counts == {
         (target, TaskType.REQUEST, None, None): 2 for target in DEFAULT_EXPRESSIONS
@@ -122,14 +122,16 @@ def test_assessment_follows_jemime_protocol():
         for voice in ("girl", "boy")
         for modality in Modality
     }
-    assert [record.cue_number for record in game.saved_tries] == list(range(1, 25))
-    assert generate_cues("assessment", Settings(), game.saved_tries[0].seed) == list(cues)
-    assert {(record.task, record.prompt_level) for record in game.saved_tries} == {
+    assert [record.cue_number for record in game.saved_attempts] == list(range(1, 25))
+    assert generate_cues("assessment", Settings(), game.saved_attempts[0].seed) == list(cues)
+    assert {(record.task, record.prompt_level) for record in game.saved_attempts} == {
         (TaskType.REQUEST, PromptLevel.INDEPENDENT),
         (TaskType.IMITATE, PromptLevel.MODEL),
     }
     assert gauge_values == {0}
-    prompt_counts = Counter(prompt_key.split(".")[0] for prompt_key in game.played_prompts)
+    prompt_counts = Counter(
+        voice_prompt_key.split(".")[0] for voice_prompt_key in game.played_voice_prompts
+    )
     assert (
         prompt_counts["girl"],
         prompt_counts["boy"],
@@ -137,7 +139,9 @@ def test_assessment_follows_jemime_protocol():
         prompt_counts["hint"],
     ) == (4, 4, 8, 0)
     assert {
-        prompt_key for prompt_key in game.played_prompts if prompt_key.startswith("result")
+        voice_prompt_key
+        for voice_prompt_key in game.played_voice_prompts
+        if voice_prompt_key.startswith("result")
     } == {"result.thanks"}
 
 
@@ -146,8 +150,8 @@ def test_round_with_sound_disabled_plays_no_prompt_and_stores_silent_modality():
         game = (
             GameHarness(is_sound_enabled=False, fps=4).start_round(activity).run_until(SummaryScene)
         )
-        assert not game.played_prompts
-        assert {record.modality for record in game.saved_tries} - {None} == {Modality.SILENT}
+        assert not game.played_voice_prompts
+        assert {record.modality for record in game.saved_attempts} - {None} == {Modality.SILENT}
 
 
 def test_charades_lasts_ninety_unpaused_seconds_without_speaking_targets():
@@ -160,9 +164,14 @@ def test_charades_lasts_ninety_unpaused_seconds_without_speaking_targets():
         SummaryScene, pose_neutral
     )
     assert game.now - start_time == pytest.approx(140, abs=0.3)
-    assert [record.is_accepted for record in game.saved_tries] == [True, False, False]
-    assert [record.outcome for record in game.saved_tries[:2]] == [Outcome.SCORED, Outcome.SKIPPED]
-    assert not any(prompt_key.startswith("ask.") for prompt_key in game.played_prompts)
+    assert [record.is_accepted for record in game.saved_attempts] == [True, False, False]
+    assert [record.outcome for record in game.saved_attempts[:2]] == [
+        Outcome.SCORED,
+        Outcome.SKIPPED,
+    ]
+    assert not any(
+        voice_prompt_key.startswith("ask.") for voice_prompt_key in game.played_voice_prompts
+    )
 
 
 def test_mirror_moves_rig_saves_nothing_and_times_out():
@@ -171,7 +180,7 @@ def test_mirror_moves_rig_saves_nothing_and_times_out():
     companion_avatar = game.scene.round.companion_avatar
     assert game.press_buttons(Button.NEXT).scene.round.companion_avatar != companion_avatar
     assert isinstance(game.run_for(121).scene, SummaryScene)
-    assert not game.saved_tries
+    assert not game.saved_attempts
 
 
 @pytest.mark.parametrize("activity", ["charades", "mirror"])
@@ -182,7 +191,7 @@ def test_scripted_buttons_end_open_ended_activities(activity):
         if button := get_scripted_button(game.state, game.now):
             game.press_buttons(button)
     assert game.now - start_time < 100
-    assert any(record.is_accepted for record in game.saved_tries) == (activity == "charades")
+    assert any(record.is_accepted for record in game.saved_attempts) == (activity == "charades")
 
 
 @pytest.mark.parametrize("expression_count", [2, 3])

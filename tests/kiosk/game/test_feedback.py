@@ -44,14 +44,16 @@ def test_score_that_passes_only_with_guidance_is_explained():
     results = []
     for _ in PromptLevel:
         game.run_until(ScoringPhase, pose).run_until(ResultPhase, pose)
-        results.append((game.played_prompts[-1], HELP_NOTE in screens.get_texts(game)))
-    assert len({record.score for record in game.saved_tries}) == 1
+        results.append((game.played_voice_prompts[-1], HELP_NOTE in screens.get_texts(game)))
+    assert len({record.score for record in game.saved_attempts}) == 1
     assert results == [("result.tried", False)] * 3 + [("result.together", True)]
 
 
 def test_guided_score_that_passes_own_level_is_praised_without_note():
     game = start_round(HAPPY, prompt_level=GUIDED).run_until(ResultPhase)
-    assert game.played_prompts[-1] == "result.done" and HELP_NOTE not in screens.get_texts(game)
+    assert game.played_voice_prompts[-1] == "result.done" and HELP_NOTE not in screens.get_texts(
+        game
+    )
 
 
 @pytest.mark.parametrize(("score", "expected_count"), [(0.1, 1), (0.4, 1), (0.9, 2), (9.9, 3)])
@@ -65,7 +67,7 @@ def test_second_star_needs_a_visible_score(score, expected_count):
         return make_scores(HAPPY) if is_smiling else make_scores(SAD, score)
 
     game.run_until(ResultPhase, pose_smile_and_target)
-    assert game.saved_tries[0].score == score
+    assert game.saved_attempts[0].score == score
     assert len(screens.get_icon_rects(game, "gold_star")) == expected_count
 
 
@@ -76,7 +78,9 @@ def test_score_drift_of_swaying_face_is_not_a_movement(session_seed):
 
     game = GameHarness(fps=5, session_seed=session_seed).start_round("request")
     game.run_until(SummaryScene, pose_swaying)
-    assert len(game.saved_tries) == 5 and not any(record.is_passed for record in game.saved_tries)
+    assert len(game.saved_attempts) == 5 and not any(
+        record.is_passed for record in game.saved_attempts
+    )
 
 
 @pytest.mark.parametrize("activity_name", ["request", "imitate", "story"])
@@ -84,9 +88,9 @@ def test_score_drift_of_swaying_face_is_not_a_movement(session_seed):
 def test_grinning_pupil_is_never_asked_to_lift_corners(activity_name, prompt_level):
     game = start_round(HAPPY, activity_name, prompt_level=prompt_level)
     game.run_until(SummaryScene, pose_grin)
-    assert "hint.relax" in game.played_prompts
-    assert "hint.corners_up" not in game.played_prompts
-    assert not any(record.is_passed for record in game.saved_tries)
+    assert "hint.relax" in game.played_voice_prompts
+    assert "hint.corners_up" not in game.played_voice_prompts
+    assert not any(record.is_passed for record in game.saved_attempts)
 
 
 def test_guided_movements_start_once_grin_is_released():
@@ -95,13 +99,13 @@ def test_guided_movements_start_once_grin_is_released():
     assert screens.get_texts(game)[0] == "Let your whole face go soft."
     assert [rig for _, rig in screens.get_avatars(game)] == [NEUTRAL_RIG]
     game.run_until(MovementPhase, pose_neutral)
-    assert game.phase.hint == Hint.CORNERS_UP and not game.saved_tries
-    assert game.run_until(ResultPhase, pose_target).saved_tries[0].is_passed
+    assert game.phase.hint == Hint.CORNERS_UP and not game.saved_attempts
+    assert game.run_until(ResultPhase, pose_target).saved_attempts[0].is_passed
 
 
 def test_round_does_not_close_on_a_movement_that_is_held():
     game = start_round(HAPPY).run_until(ResultPhase).run_until(ClosingPhase, pose_grin)
-    assert game.played_prompts[-1] == "guide.closing"
+    assert game.played_voice_prompts[-1] == "guide.closing"
 
 
 @pytest.mark.parametrize("activity_name", ["request", "imitate"])

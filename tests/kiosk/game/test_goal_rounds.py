@@ -7,7 +7,7 @@ import pytest
 from makeaface.domain.goals import Goal
 from makeaface.domain.records import PromptLevel, TaskType
 from makeaface.domain.settings import Settings
-from makeaface.domain.store_commands import SaveTry, SetGoal, UpdateSettings
+from makeaface.domain.store_commands import SaveAttempt, SetGoal, UpdateSettings
 from makeaface.game.events import ClassroomLoaded
 from makeaface.game.state import SummaryScene
 from makeaface_firmware.controls import Button
@@ -23,7 +23,7 @@ HAPPY, SAD, ANGRY, CALM = Expression.HAPPY, Expression.SAD, Expression.ANGRY, Ex
 
 
 class Classroom:
-    """One pupil, whose tries go to a store in memory."""
+    """One pupil, whose attempts go to a store in memory."""
 
     def __init__(self, **settings):
         self.clock = FakeClock()
@@ -50,8 +50,8 @@ class Classroom:
 
     def play_round(self):
         game = self.start_round().run_until(SummaryScene)
-        for record in game.saved_tries:
-            self.store.submit_command(SaveTry(record))
+        for record in game.saved_attempts:
+            self.store.submit_command(SaveAttempt(record))
         return game
 
 
@@ -71,7 +71,7 @@ def test_goal_round_alternates_faces_and_next_round_is_usual():
     classroom = Classroom()
     classroom.set_default_goal()
     game = classroom.play_round()
-    targets = [record.target for record in game.saved_tries]
+    targets = [record.target for record in game.saved_attempts]
     assert (len(targets), targets.count(HAPPY)) == (9, 5) and targets[0] != HAPPY
     assert sum(first == second for first, second in pairwise(targets)) <= 1
     assert sorted(screens.get_symbols(game)) == sorted(Settings().expressions)

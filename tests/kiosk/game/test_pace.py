@@ -3,7 +3,7 @@
 import pytest
 
 from makeaface.domain.records import PromptLevel
-from makeaface.game.effects import PlayPrompt
+from makeaface.game.effects import PlayVoicePrompt
 from makeaface.game.phases import (
     IntroPhase,
     MovementPhase,
@@ -31,12 +31,12 @@ def test_self_paced_round_advances_only_on_a_press():
         assert game.run_for(30, pose_neutral).scene.start_time == start_time, phase
         game.press_buttons(Button.NEXT)
     assert game.scene.round.prompt_level == PromptLevel.GUIDED
-    assert [record.score for record in game.saved_tries] == [0]
+    assert [record.score for record in game.saved_attempts] == [0]
 
 
 def test_self_paced_success_is_praised_and_then_waits():
     game = start_round(is_self_paced=True).press_buttons(Button.OK).run_until(ResultPhase)
-    assert isinstance(game.run_for(30).phase, ResultPhase) and game.saved_tries[0].is_passed
+    assert isinstance(game.run_for(30).phase, ResultPhase) and game.saved_attempts[0].is_passed
 
 
 @pytest.mark.parametrize(("is_repeat_enabled", "expected_count"), [(False, 1), (True, 2)])
@@ -45,23 +45,23 @@ def test_repeat_setting_says_story_and_instruction_twice(is_repeat_enabled, expe
         "story", is_repeat_enabled=is_repeat_enabled, prompt_level=PromptLevel.SYMBOL
     )
     game.run_until(ResultPhase, pose_neutral)
-    assert game.played_prompts.count("story.balloon") == expected_count
-    assert game.played_prompts.count("ask.sad") == expected_count
+    assert game.played_voice_prompts.count("story.balloon") == expected_count
+    assert game.played_voice_prompts.count("ask.sad") == expected_count
 
 
 @pytest.mark.parametrize(
     ("activity_name", "expected"),
     [("request", ["ask.sad", "ask.sad"]), ("story", ["guide.story", "story.balloon"])],
 )
-def test_request_button_during_try_says_it_again(activity_name, expected):
+def test_request_button_during_attempt_says_it_again(activity_name, expected):
     game = start_round(activity_name).run_until(ScoringPhase).run_for(1, pose_neutral)
-    assert game.press_buttons(Button.REQUEST).played_prompts[-2:] == expected
+    assert game.press_buttons(Button.REQUEST).played_voice_prompts[-2:] == expected
 
 
 def test_every_prompt_has_the_pupil_volume():
     game = start_round(volume_percent=25).run_until(ResultPhase)
     game.press_buttons(Button.BREAK, Button.REQUEST, Button.NEXT)
-    assert {effect.volume_percent for effect in game.get_effects(PlayPrompt)} == {25}
+    assert {effect.volume_percent for effect in game.get_effects(PlayVoicePrompt)} == {25}
 
 
 def test_charades_time_bar_shrinks_with_remaining_time():

@@ -34,7 +34,7 @@ def run_to_phase(phase):
 @pytest.mark.parametrize("phase", get_args(Phase))
 def test_break_in_any_phase_pauses_until_resumed(phase):
     game = run_to_phase(phase)
-    saved = game.saved_tries
+    saved = game.saved_attempts
     paused = game.press_buttons(Button.BREAK).scene
     assert isinstance(paused, PausedScene) and selectors.is_in_round(game.state)
     assert (
@@ -45,8 +45,8 @@ def test_break_in_any_phase_pauses_until_resumed(phase):
     effect_count = len(game.effects)
     game.advance_time(40).press_buttons(*[Button.BREAK] * 4).advance_time(40)
     assert game.scene is paused and len(game.effects) == effect_count
-    assert isinstance(game.press_buttons(Button.OK).phase, phase) and game.saved_tries == saved
-    outcomes = {record.outcome for record in game.run_until(SummaryScene).saved_tries}
+    assert isinstance(game.press_buttons(Button.OK).phase, phase) and game.saved_attempts == saved
+    outcomes = {record.outcome for record in game.run_until(SummaryScene).saved_attempts}
     assert outcomes == (set() if phase in (MirrorPhase, QuestionPhase) else {Outcome.SCORED})
 
 
@@ -55,7 +55,7 @@ def test_ready_signal_is_announced_and_extends_break_without_starting_camera(but
     game = GameHarness().start_round("request").press_buttons(Button.BREAK).advance_time(100)
     game.press_buttons(button, button, Button.BREAK)
     assert get_texts(game)[0] == "I am ready!" and not selectors.is_camera_required(game.state)
-    assert game.played_prompts[1:] == ["pause.closing", "pause.ready"]
+    assert game.played_voice_prompts[1:] == ["pause.closing", "pause.ready"]
     assert selectors.is_camera_required(game.advance_time(100).press_buttons(Button.OK).state)
 
 
@@ -65,7 +65,7 @@ def test_break_announces_its_end_thirty_seconds_ahead(is_self_paced, break_secon
     game.press_buttons(Button.BREAK).advance_time(break_seconds - 31)
     assert get_texts(game)[0] == "Break time"
     assert "nearly over" in get_texts(game.advance_time(2))[0]
-    assert game.played_prompts[-1] == "pause.closing"
+    assert game.played_voice_prompts[-1] == "pause.closing"
     assert game.advance_time(30).scene == IdleScene()
 
 
@@ -116,7 +116,7 @@ ROUND_TERMINATIONS = {
 @pytest.mark.parametrize(
     ("seconds", "outcome", "score"), [(1, Outcome.INTERRUPTED, None), (2.4, Outcome.SCORED, 9.5)]
 )
-def test_terminated_round_saves_try_in_progress(termination, seconds, outcome, score):
+def test_terminated_round_saves_attempt_in_progress(termination, seconds, outcome, score):
     game = (
         GameHarness()
         .start_round("request")
@@ -124,10 +124,12 @@ def test_terminated_round_saves_try_in_progress(termination, seconds, outcome, s
         .run_until(ScoringPhase)
         .run_for(seconds)
     )
-    assert len(game.saved_tries) == 1
+    assert len(game.saved_attempts) == 1
     ROUND_TERMINATIONS[termination](game)
     assert not selectors.is_in_round(game.state) and selectors.get_baseline(game.state) is None
-    assert [(record.outcome, record.score) for record in game.saved_tries[1:]] == [(outcome, score)]
+    assert [(record.outcome, record.score) for record in game.saved_attempts[1:]] == [
+        (outcome, score)
+    ]
 
 
 def test_score_achieved_before_pause_is_kept():
@@ -140,7 +142,7 @@ def test_score_achieved_before_pause_is_kept():
     assert (
         game.press_buttons(Button.BREAK, Button.OK)
         .run_until(ResultPhase, pose_neutral)
-        .saved_tries[0]
+        .saved_attempts[0]
         .score
         == 9.5
     )

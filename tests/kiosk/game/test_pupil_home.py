@@ -34,7 +34,7 @@ def test_start_button_on_summary_plays_same_pupil_with_their_settings():
     game.press_buttons(Button.REQUEST).run_until(SummaryScene).advance_time(SUMMARY_SECONDS - 1)
     round_ = game.press_buttons(Button.IMITATE).scene.round
     assert (round_.pupil, round_.activity.name) == (PUPILS[1], "imitate")
-    assert not round_.settings.is_self_view_enabled and not game.played_prompts
+    assert not round_.settings.is_self_view_enabled and not game.played_voice_prompts
 
 
 @pytest.mark.parametrize("pose", [pose_target, pose_neutral])
@@ -65,7 +65,7 @@ def test_chosen_avatar_is_saved_and_imitated():
 def test_choice_offers_only_allowed_activities_and_speaks_each():
     game = select_pupil(allowed_activities=("mirror", "story")).press_buttons(Button.OK)
     assert game.scene == ChoiceScene(("story", "mirror", "avatars", "stickers"))
-    assert game.press_buttons(Button.NEXT).played_prompts == ["intro.story", "intro.mirror"]
+    assert game.press_buttons(Button.NEXT).played_voice_prompts == ["intro.story", "intro.mirror"]
     round_ = game.press_buttons(Button.OK).scene.round
     assert (round_.activity.name, round_.pupil) == ("mirror", PUPILS[1])
 

@@ -7,7 +7,7 @@ import pytest
 from makeaface.domain.activities.definitions import ACTIVITIES, PUPIL_ACTIVITIES
 from makeaface.domain.classroom import LastRound
 from makeaface.domain.records import PromptLevel
-from makeaface.domain.store_commands import AwardSticker, OverrideTry, RejectTry, SaveAnswer
+from makeaface.domain.store_commands import AcceptAttempt, AwardSticker, RejectAttempt, SaveAnswer
 from makeaface.game import selectors
 from makeaface.game.events import ButtonPressed, ButtonReleased
 from makeaface.game.phases import ScoringPhase
@@ -25,9 +25,9 @@ ENGLISH = load_translator("en")
 HIDDEN_STATUSES = [status for status in FaceStatus if status != FaceStatus.OK]
 
 
-def get_active_try_keys(scene):
+def get_active_attempt_keys(scene):
     scene = scene.round_scene if isinstance(scene, PausedScene) else scene
-    # While the previous try can be overruled, an attempt in which nothing has happened is undone.
+    # While the previous attempt can be judged, one in which nothing has happened is undone.
     is_scoring = isinstance(scene, RoundScene) and isinstance(scene.phase, ScoringPhase)
     if is_scoring and scene.round.decision_deadline is None:
         return {(scene.round.id, scene.round.cue_index + 1, scene.round.attempt_number)}
@@ -53,7 +53,7 @@ def send_random_input(game, rng, press_count):
 @pytest.mark.parametrize(
     "seed", [*range(7), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(7, 21))]
 )
-def test_random_input_saves_every_try_opens_no_menu_and_returns_to_idle(seed):
+def test_random_input_saves_every_attempt_opens_no_menu_and_returns_to_idle(seed):
     rng = Random(seed)
     expressions = tuple(rng.sample(EXPRESSIONS, rng.randint(1, 7)))
     game = GameHarness(
@@ -75,23 +75,24 @@ def test_random_input_saves_every_try_opens_no_menu_and_returns_to_idle(seed):
         )
         compose_screen(Canvas((800, 480), ENGLISH), game.state, game.now, None)
         list(generate_next_states(game.state, game.now))
-        started_keys |= get_active_try_keys(game.scene)
+        started_keys |= get_active_attempt_keys(game.scene)
     game.advance_time(750)
     assert (game.scene, game.state.selected_pupil) == (IdleScene(), None)
     saved_keys = [
-        (record.round_id, record.cue_number, record.attempt_number) for record in game.saved_tries
+        (record.round_id, record.cue_number, record.attempt_number)
+        for record in game.saved_attempts
     ]
     overrides = {
         tuple(vars(effect).values())
         for effect in game.effects
-        if isinstance(effect, OverrideTry | RejectTry)
+        if isinstance(effect, AcceptAttempt | RejectAttempt)
     }
     assert len(saved_keys) == len(set(saved_keys)) and started_keys | overrides <= set(saved_keys)
     answers = [effect.record for effect in game.get_effects(SaveAnswer)]
     assert len({(answer.round_id, answer.question_number) for answer in answers}) == len(answers)
     sticker_round_ids = [effect.round_id for effect in game.get_effects(AwardSticker)]
     assert len(sticker_round_ids) == len(set(sticker_round_ids))
-    assert set(game.played_prompts) <= set(ENGLISH.spoken)
+    assert set(game.played_voice_prompts) <= set(ENGLISH.spoken)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -24,14 +24,14 @@ def get_answers(game):
     return [effect.record for effect in game.get_effects(SaveAnswer)]
 
 
-def test_round_uses_no_camera_and_stores_answers_but_no_tries():
+def test_round_uses_no_camera_and_stores_answers_but_no_attempts():
     game = start_question().send_event(FaultRaised(Component.CAMERA, "gone"))
     while not isinstance(game.advance_time(1).scene, SummaryScene):
         assert not selectors.is_camera_required(game.state)
         assert not selectors.get_led_state(game.state).is_camera_lit
         if button := get_scripted_button(game.state, game.now):
             game.press_buttons(button)
-    assert not game.saved_tries
+    assert not game.saved_attempts
     assert [(answer.question_type, answer.is_correct) for answer in get_answers(game)] == [
         *[(QuestionType.NAME, True)] * 2,
         *[(QuestionType.STORY, True)] * 2,
@@ -43,9 +43,9 @@ def test_incorrect_answer_is_stored_once_and_corrected():
     cue = game.scene.round.cue
     index = cue.options.index(cue.target)
     game.press_buttons(ANSWER_BUTTONS[1 - index], ANSWER_BUTTONS[1 - index])
-    assert game.played_prompts[-1] == f"answer.{cue.target}"
+    assert game.played_voice_prompts[-1] == f"answer.{cue.target}"
     assert len(screens.get_avatars(game)) == 1
-    assert game.press_buttons(ANSWER_BUTTONS[index]).played_prompts[-1] == "guide.yes"
+    assert game.press_buttons(ANSWER_BUTTONS[index]).played_voice_prompts[-1] == "guide.yes"
     (answer,) = get_answers(game)
     assert (answer.answer, answer.is_correct) == (cue.options[1 - index], False)
 

@@ -57,7 +57,7 @@ def test_gauge_holds_during_short_absence_and_empties_after_warning():
 @pytest.mark.parametrize(
     ("pose", "gauge_steps"), [(pose_target, GAUGE_STEP_COUNT), (pose_neutral, 0)]
 )
-def test_gauge_in_result_phase_is_full_only_for_passed_try(pose, gauge_steps):
+def test_gauge_in_result_phase_is_full_only_for_passed_attempt(pose, gauge_steps):
     game = GameHarness(expressions=(Expression.HAPPY,)).start_round("request")
     game.run_until(ResultPhase, pose)
     assert selectors.get_led_state(game.state).gauge_steps == gauge_steps
@@ -76,12 +76,12 @@ def test_override_with_hidden_face_stores_reason_not_zero():
     game = GameHarness(expressions=(Expression.HAPPY,)).start_round("request")
     game.run_until(ScoringPhase).run_for(3, pose_neutral)
     game.run_for(1, lambda game: FaceStatus.COVERED).press_buttons(Button.OK)
-    (record,) = game.saved_tries
+    (record,) = game.saved_attempts
     assert (record.outcome, record.score, record.is_accepted) == (Outcome.COVERED, None, True)
 
 
 @pytest.mark.parametrize("pose", [pose_target, pose_neutral])
-def test_assessment_try_has_same_duration_at_any_score(pose):
+def test_assessment_attempt_has_same_duration_at_any_score(pose):
     game = GameHarness().start_round("assessment").run_until(ScoringPhase)
     expected_end_time = game.now + get_reaction_seconds(game.scene) + 4
     assert game.run_until(ResultPhase, pose).now == pytest.approx(expected_end_time, abs=0.2)
@@ -89,4 +89,4 @@ def test_assessment_try_has_same_duration_at_any_score(pose):
 
 def test_charades_point_plays_guessed_prompt():
     game = GameHarness().start_round("charades").run_until(ScoringPhase).press_buttons(Button.OK)
-    assert game.played_prompts[-1] == "result.guessed"
+    assert game.played_voice_prompts[-1] == "result.guessed"

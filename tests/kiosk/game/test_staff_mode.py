@@ -9,10 +9,10 @@ from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.store_commands import (
+    AcceptAttempt,
     AwardSticker,
-    OverrideTry,
     SaveAnswer,
-    SaveTry,
+    SaveAttempt,
     SetDate,
     UpdatePreferences,
     UpdateProfile,
@@ -60,7 +60,7 @@ def is_sign_shown(game):
 
 def is_allowed_without_code(effect):
     match effect:
-        case SaveTry(record):
+        case SaveAttempt(record):
             return not record.is_accepted and not record.is_rejected
         case UpdatePreferences(changes):
             return set(changes) == {"staff_code_failure_count"}
@@ -99,8 +99,10 @@ def test_tapping_ok_before_motionless_face_passes_nothing(activity_name):
     game = create_locked_game().start_round(activity_name)
     while isinstance(game.scene, RoundScene):
         game.press_buttons(Button.OK).run_for(1, pose_neutral)
-    posed_tries = [record for record in game.saved_tries if record.target != Expression.NEUTRAL]
-    assert posed_tries and not any(record.is_success for record in posed_tries)
+    posed_attempts = [
+        record for record in game.saved_attempts if record.target != Expression.NEUTRAL
+    ]
+    assert posed_attempts and not any(record.is_success for record in posed_attempts)
     assert all(map(is_allowed_without_code, game.effects))
 
 
@@ -108,16 +110,16 @@ def test_ok_outside_staff_mode_moves_on_to_next_help_and_ends_no_attempt():
     game = create_locked_game(expressions=(Expression.SAD,)).start_round("request")
     game.run_until(ResultPhase, pose_other).press_buttons(Button.OK).run_for(3, pose_other)
     assert isinstance(game.press_buttons(Button.OK).phase, ScoringPhase)
-    assert game.scene.round.prompt_level == PromptLevel.SYMBOL and len(game.saved_tries) == 1
+    assert game.scene.round.prompt_level == PromptLevel.SYMBOL and len(game.saved_attempts) == 1
 
 
 @pytest.mark.parametrize("is_staff_mode", [False, True])
 def test_charades_point_is_displayed_and_stored_only_in_staff_mode(is_staff_mode):
     game = create_unlocked_game() if is_staff_mode else create_locked_game()
     game.start_round("charades").run_until(ScoringPhase).run_for(3).press_buttons(Button.OK)
-    assert game.played_prompts[-1] == "result.guessed"
-    assert game.run_until(SummaryScene).scene.round.tries[0].is_accepted
-    assert game.saved_tries[0].is_accepted == is_staff_mode
+    assert game.played_voice_prompts[-1] == "result.guessed"
+    assert game.run_until(SummaryScene).scene.round.attempts[0].is_accepted
+    assert game.saved_attempts[0].is_accepted == is_staff_mode
 
 
 def test_holding_ok_opens_menu_only_after_code():
@@ -143,7 +145,7 @@ def test_lock_entry_ends_staff_mode():
 def test_staff_mode_ends_15_minutes_after_last_press_that_needs_it():
     game = create_unlocked_game(expressions=(Expression.SAD,)).advance_time(600)
     game.start_round("request").run_until(ResultPhase, pose_other).press_buttons(Button.OK)
-    assert game.get_effects(OverrideTry)
+    assert game.get_effects(AcceptAttempt)
     end_time = game.now + STAFF_MODE_SECONDS
     game.advance_time(600).press_buttons(Button.NEXT, Button.REQUEST, Button.OK, Button.BREAK)
     assert is_sign_shown(game.advance_time(end_time - game.now - 1))

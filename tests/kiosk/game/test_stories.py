@@ -9,7 +9,7 @@ from makeaface.domain.profile import PupilProfile
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.store_commands import UpdateProfile
 from makeaface.domain.stories import CHAPTERS, STORIES, CustomStoryContent, Story, StorySet
-from makeaface.game.effects import PlayPrompt
+from makeaface.game.effects import PlayVoicePrompt
 from makeaface.game.events import CustomStoriesLoaded
 from makeaface.game.phases import ResultPhase, ScoringPhase, StoryPhase
 from makeaface.game.state import SummaryScene
@@ -43,29 +43,37 @@ def test_story_names_no_answer_until_help_is_due():
     game = start_story(BALLOON_POSITION)
     words = "|".join(ENGLISH(f"word.{expression}") for expression in EXPRESSIONS)
     while not isinstance(game.phase, ResultPhase):
-        spoken = [ENGLISH(key) for key in game.played_prompts]
+        spoken = [ENGLISH(key) for key in game.played_voice_prompts]
         assert not re.search(words, " ".join(screens.get_texts(game) + spoken))
         assert not screens.get_symbols(game)
         game.process_frame(pose_other)
     assert ("balloon", True) not in get_scenes(game)
     game.run_until(ScoringPhase)
-    assert screens.get_symbols(game) == [Expression.SAD] and game.played_prompts[-1] == "ask.sad"
+    assert (
+        screens.get_symbols(game) == [Expression.SAD] and game.played_voice_prompts[-1] == "ask.sad"
+    )
     assert get_scenes(game) == [("balloon", False)]
 
 
 @pytest.mark.parametrize("expression", STORIES["balloon"].expressions)
 def test_every_fitting_face_resolves_story_and_is_stored_as_target(expression):
     game = start_story(BALLOON_POSITION).run_until(ScoringPhase)
-    (record,) = game.run_until(ResultPhase, lambda game: make_scores(expression)).saved_tries
+    (record,) = game.run_until(ResultPhase, lambda game: make_scores(expression)).saved_attempts
     assert (record.target, record.score, record.is_passed) == (expression, 9.5, True)
-    assert get_scenes(game) == [("balloon", True)] and game.played_prompts[-1] == "outcome.balloon"
+    assert (
+        get_scenes(game) == [("balloon", True)]
+        and game.played_voice_prompts[-1] == "outcome.balloon"
+    )
 
 
 def test_story_after_failed_guided_attempt_is_resolved_together():
     game = start_story(BALLOON_POSITION, prompt_level=PromptLevel.GUIDED)
     game.run_until(ResultPhase, pose_neutral)
-    assert get_scenes(game) == [("balloon", True)] and game.played_prompts[-1] == "result.together"
-    assert not game.saved_tries[0].is_success
+    assert (
+        get_scenes(game) == [("balloon", True)]
+        and game.played_voice_prompts[-1] == "result.together"
+    )
+    assert not game.saved_attempts[0].is_success
 
 
 @pytest.mark.parametrize("story_set", StorySet)
@@ -94,8 +102,8 @@ def test_disabled_story_and_story_without_practised_face_are_left_out():
 
 def test_round_with_every_story_disabled_requests_faces():
     game = start_story(disabled_stories=tuple(STORIES)).run_until(SummaryScene)
-    assert len(game.saved_tries) == 4
-    assert not any(key.startswith("story.") for key in game.played_prompts)
+    assert len(game.saved_attempts) == 4
+    assert not any(key.startswith("story.") for key in game.played_voice_prompts)
 
 
 def test_custom_story_shows_its_literal_text_and_picture_and_plays_its_recording(tmp_path):
@@ -104,8 +112,8 @@ def test_custom_story_shows_its_literal_text_and_picture_and_plays_its_recording
     game = start_story(20, (Story("custom-rex", (Expression.SAD,), content),))
     game.run_until(StoryPhase)
     assert screens.get_texts(game)[0] == content.sentence
-    assert game.get_effects(PlayPrompt)[-1].recording_path == content.recording_path
+    assert game.get_effects(PlayVoicePrompt)[-1].recording_path == content.recording_path
     surface = pygame.Surface((800, 480), depth=32)
     Renderer(ENGLISH).draw_frame(surface, game.state, game.now)
     assert surface.get_at((464, 250))[:3] == (0, 0, 255)
-    assert game.run_until(ResultPhase).played_prompts[-1] == "custom_story.outcome"
+    assert game.run_until(ResultPhase).played_voice_prompts[-1] == "custom_story.outcome"

@@ -13,9 +13,9 @@ from makeaface.domain.goals import Goal
 from makeaface.domain.records import Outcome, TaskType
 from makeaface.domain.settings import Settings
 from makeaface.domain.store_commands import (
-    OverrideTry,
+    AcceptAttempt,
     SaveAnswer,
-    SaveTry,
+    SaveAttempt,
     SetGoal,
     SetRoundUndone,
     UpdateSettings,
@@ -31,7 +31,7 @@ from tests.support.storage import (
     FakeClock,
     add_pupil,
     create_classroom,
-    make_try_record,
+    make_attempt_record,
     play_round,
 )
 
@@ -55,19 +55,25 @@ def test_pupil_log_contains_only_that_pupils_trials(tmp_path):
     with BufferedStore(tmp_path, read_clock=clock) as store:
         fox_id = add_pupil(store).id
         cat_id = add_pupil(store).id
-        store.submit_command(SaveTry(make_try_record(pupil_id=fox_id, score=4.0, is_accepted=True)))
-        store.submit_command(SaveTry(make_try_record(pupil_id=fox_id, outcome=Outcome.TOO_FAR)))
         store.submit_command(
-            SaveTry(
-                make_try_record(pupil_id=fox_id, score=9.0, task=TaskType.IMITATE, is_passed=True)
+            SaveAttempt(make_attempt_record(pupil_id=fox_id, score=4.0, is_accepted=True))
+        )
+        store.submit_command(
+            SaveAttempt(make_attempt_record(pupil_id=fox_id, outcome=Outcome.TOO_FAR))
+        )
+        store.submit_command(
+            SaveAttempt(
+                make_attempt_record(
+                    pupil_id=fox_id, score=9.0, task=TaskType.IMITATE, is_passed=True
+                )
             )
         )
         store.submit_command(SetRoundUndone(play_round(store, fox_id), True))
         play_round(store, cat_id)
         clock.advance(days=7)
         store.submit_command(
-            SaveTry(
-                make_try_record(
+            SaveAttempt(
+                make_attempt_record(
                     pupil_id=fox_id, score=6.0, pass_threshold=8.0, model="<script>b</script>"
                 )
             )
@@ -277,16 +283,16 @@ def test_class_log_below_minimum_group_size_withholds_statistics(
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
         for _ in range(pupil_count):
             pupil_id = add_pupil(store).id
-            store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id, score=6.1)))
-            store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id, score=6.1)))
+            store.submit_command(SaveAttempt(make_attempt_record(pupil_id=pupil_id, score=6.1)))
+            store.submit_command(SaveAttempt(make_attempt_record(pupil_id=pupil_id, score=6.1)))
         store.submit_command(
-            SaveTry(make_try_record(pupil_id=pupil_id, target=Expression.SCARED, score=1.3))
+            SaveAttempt(make_attempt_record(pupil_id=pupil_id, target=Expression.SCARED, score=1.3))
         )
         store.submit_command(
-            SaveTry(make_try_record(pupil_id=pupil_id, task=TaskType.IMITATE, score=2.4))
+            SaveAttempt(make_attempt_record(pupil_id=pupil_id, task=TaskType.IMITATE, score=2.4))
         )
         for _ in range(guest_round_count):
-            store.submit_command(SaveTry(make_try_record(score=8.2)))
+            store.submit_command(SaveAttempt(make_attempt_record(score=8.2)))
     html = render_html(tmp_path, "report")
     text = extract_text(html)
     assert ("6.1" in text, "8.2" in text) == (pupil_count >= 5, guest_round_count >= 20)
@@ -308,10 +314,12 @@ def test_class_log_withholds_counts_of_expression_without_scores(tmp_path):
     with BufferedStore(tmp_path, read_clock=FakeClock()) as store:
         for _ in range(5):
             pupil_id = add_pupil(store).id
-            store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id)))
+            store.submit_command(SaveAttempt(make_attempt_record(pupil_id=pupil_id)))
         store.submit_command(
-            SaveTry(
-                make_try_record(pupil_id=pupil_id, target=Expression.SAD, outcome=Outcome.COVERED)
+            SaveAttempt(
+                make_attempt_record(
+                    pupil_id=pupil_id, target=Expression.SAD, outcome=Outcome.COVERED
+                )
             )
         )
     assert "“that counts” – – – –" in extract_text(render_html(tmp_path, "report"))
@@ -322,7 +330,7 @@ def test_class_chart_point_aggregates_at_least_five_pupils(tmp_path):
     with BufferedStore(tmp_path, read_clock=clock) as store:
         pupils = [add_pupil(store) for _ in range(5)]
         for pupil in (pupils * 3)[:12]:
-            store.submit_command(SaveTry(make_try_record(pupil_id=pupil.id)))
+            store.submit_command(SaveAttempt(make_attempt_record(pupil_id=pupil.id)))
             clock.advance(days=1)
     (points,) = re.findall('<polyline points="(.*?)"', render_html(tmp_path, "report"))
     assert points == "86.0,33.0 230.0,33.0"  # Days 0 to 4 and 5 to 11, with a score of 7.5.
@@ -364,7 +372,7 @@ def test_report_shows_teacher_decisions_apart_in_totals_goals_and_json(tmp_path)
         store.submit_command(SetGoal(pupil_id, Goal(Expression.HAPPY)))
         play_trial(store, pupil_id, [9.0])
         for _ in range(4):
-            store.submit_command(OverrideTry(play_trial(store, pupil_id, [0.0]), 1, 1))
+            store.submit_command(AcceptAttempt(play_trial(store, pupil_id, [0.0]), 1, 1))
     text = extract_text(render_html(tmp_path, "report", "--pupil", "blue fox"))
     assert "5 trials 1 passed 1 passed with no help 4 counted by the teacher" in text
     assert "1 of 3 days passes counted by the teacher: 4 latest day: 1 of 5 trials, +4 by" in text

@@ -15,7 +15,7 @@ from makeaface.storage import BufferedStore
 from makeaface_firmware.video_reader import VideoReader
 from makeaface_models.expressions import Expression
 from tests.support.cli import run_cli
-from tests.support.storage import read_stored_tries
+from tests.support.storage import read_stored_attempts
 from tests.support.videos import write_video
 
 # Short waiting times keep the tests fast.
@@ -25,7 +25,7 @@ MAGENTA = (255, 0, 255)
 
 
 def run_demo_command(directory, *argv, settings=None):
-    """Return the printed rows as dicts. With `settings`, tries are stored in `directory`/data."""
+    """Return the printed rows as dicts. With `settings`, they are stored in `directory`/data."""
     config_path = directory / "small.toml"
     config_path.write_text("[display]\nsize = [800, 480]")
     if settings:
@@ -61,7 +61,7 @@ def test_demo_with_synthetic_pupil_prints_stores_and_saves_screens(tmp_path):
     )
     assert get_best_score(rows, "happy") >= 7
     assert (rows[-1]["level"], rows[-1]["result"]) == ("usual", "passed")
-    stored_scores = [f"{record.score:.1f}" for record in read_stored_tries(tmp_path / "data")]
+    stored_scores = [f"{record.score:.1f}" for record in read_stored_attempts(tmp_path / "data")]
     assert [row["score"] for row in rows] == stored_scores
     screen_names = [path.stem.split("-")[-1] for path in sorted(screenshot_directory.iterdir())]
     assert screen_names[:2] == ["rest", "schedule"] and screen_names[-1] == "finished"
@@ -70,12 +70,12 @@ def test_demo_with_synthetic_pupil_prints_stores_and_saves_screens(tmp_path):
     assert set(prompt_levels) == set(PromptLevel)
 
 
-def test_demo_recognize_prints_answers_and_stores_no_try(tmp_path):
+def test_demo_recognize_prints_answers_and_stores_no_attempt(tmp_path):
     result = run_cli("demo", "--activity", "recognize", "--data-dir", tmp_path)
     header, *lines = (line.split() for line in result.stdout.splitlines())
     assert header == ["question", "type", "target", "answer", "correct"]
     assert [line[-1] for line in lines] == ["yes"] * 4
-    assert not read_stored_tries(tmp_path)
+    assert not read_stored_attempts(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -151,9 +151,9 @@ def test_demo_with_two_adjacent_faces_gives_no_score(neutral_images, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("activity_name", sorted(ACTIVITIES.keys() - {"request", "recognize"}))
-def test_demo_runs_activity_and_stores_its_tries(tmp_path, activity_name):
+def test_demo_runs_activity_and_stores_its_attempts(tmp_path, activity_name):
     rows = run_demo_command(tmp_path, "--activity", activity_name, settings=HAPPY_ONLY_SETTINGS)
-    records = read_stored_tries(tmp_path / "data")
+    records = read_stored_attempts(tmp_path / "data")
     assert len(rows) == len(records)
     if activity_name == "mirror":
         assert not records

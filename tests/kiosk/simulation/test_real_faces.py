@@ -45,15 +45,18 @@ def play_round(images, **settings):
 def test_face_that_rests_and_smiles_gets_one_star_for_sad(load_images):
     images = load_images(0, 0.5) * 4 + load_images(0, 2)
     game = play_round(images, expressions=(Expression.SAD,), cue_count=2, wait_seconds=4)
-    assert {count_stars(record) for record in game.saved_tries} == {1}
+    assert {count_stars(record) for record in game.saved_attempts} == {1}
 
 
 def test_resting_face_has_at_most_six_attempts(load_images):
     game = play_round(load_images(0, 0.5))
-    assert 4 <= len(game.saved_tries) <= 6
-    assert not any(record.is_passed for record in game.saved_tries)
+    assert 4 <= len(game.saved_attempts) <= 6
+    assert not any(record.is_passed for record in game.saved_attempts)
 
 
 def test_held_smile_is_asked_to_relax(load_images):
     game = play_round(load_images(1.2, 2), expressions=(Expression.HAPPY,), cue_count=2)
-    assert "hint.relax" in game.played_prompts and "hint.corners_up" not in game.played_prompts
+    assert (
+        "hint.relax" in game.played_voice_prompts
+        and "hint.corners_up" not in game.played_voice_prompts
+    )

@@ -18,8 +18,8 @@ pytestmark = pytest.mark.slow
 _FPS = 6
 
 
-def play_round(behavior, try_count=None, **settings):
-    """Play `try_count` tries or all. Return the game, and the last gauge value of each prompt."""
+def play_round(behavior, attempt_count=None, **settings):
+    """Play `attempt_count` attempts or all. Return the game, and each prompt's last gauge."""
     game = GameHarness(**settings).start_round("request")
     pipeline = FacePipeline(load_scorer())
     pupil = SyntheticPupil()
@@ -28,15 +28,15 @@ def play_round(behavior, try_count=None, **settings):
         image = pupil.render_frame(get_scripted_rig(game.state, game.now, behavior), game.now)
         result = pipeline.process_frame(image, game.now, selectors.get_baseline(game.state))
         game.send_event(FrameProcessed(result))
-        gauge_steps[game.played_prompts[-1]] = selectors.get_led_state(game.state).gauge_steps
-        if len(game.saved_tries) == try_count:
+        gauge_steps[game.played_voice_prompts[-1]] = selectors.get_led_state(game.state).gauge_steps
+        if len(game.saved_attempts) == attempt_count:
             break
     return game, gauge_steps
 
 
 def test_skilled_pupil_passes_each_first_attempt():
     game, _ = play_round(PupilBehavior.SKILLED)
-    assert [(record.prompt_level, record.is_passed) for record in game.saved_tries] == [
+    assert [(record.prompt_level, record.is_passed) for record in game.saved_attempts] == [
         (PromptLevel.INDEPENDENT, True)
     ] * 4
 
@@ -46,7 +46,7 @@ def test_faint_pupil_moves_gauge_and_passes_with_guidance():
         PupilBehavior.FAINT, 3, expressions=(Expression.ANGRY,), prompt_level=PromptLevel.SYMBOL
     )
     assert 0 < gauge_steps["ask.angry"] < GAUGE_STEP_COUNT
-    assert [record.is_passed for record in game.saved_tries] == [False, False, True]
+    assert [record.is_passed for record in game.saved_attempts] == [False, False, True]
 
 
 def test_brows_only_pupil_fills_brow_gauge_but_not_mouth_gauge():
@@ -60,12 +60,12 @@ def test_brows_only_pupil_fills_brow_gauge_but_not_mouth_gauge():
 def test_motionless_pupil_is_guided_and_finishes_within_75_seconds():
     game, _ = play_round(PupilBehavior.MOTIONLESS)
     assert game.now - GameHarness().now <= 75
-    assert [record.prompt_level for record in game.saved_tries[1:]] == [PromptLevel.GUIDED] * 4
-    assert not any(record.is_passed for record in game.saved_tries)
+    assert [record.prompt_level for record in game.saved_attempts[1:]] == [PromptLevel.GUIDED] * 4
+    assert not any(record.is_passed for record in game.saved_attempts)
 
 
 def test_grinning_pupil_is_asked_to_relax_and_does_not_pass():
     game, _ = play_round(PupilBehavior.GRINNING, 2, expressions=(Expression.HAPPY,))
-    assert {"resting.before", "hint.relax"} <= set(game.played_prompts)
-    assert "hint.corners_up" not in game.played_prompts
-    assert [record.is_passed for record in game.saved_tries] == [False, False]
+    assert {"resting.before", "hint.relax"} <= set(game.played_voice_prompts)
+    assert "hint.corners_up" not in game.played_voice_prompts
+    assert [record.is_passed for record in game.saved_attempts] == [False, False]

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from makeaface.domain.settings import Settings
-from makeaface.domain.store_commands import SaveTry, UpdatePreferences, UpdateSettings
+from makeaface.domain.store_commands import SaveAttempt, UpdatePreferences, UpdateSettings
 from makeaface.storage.backups.creation import AUTOMATIC_BACKUP_COUNT
 from makeaface.storage.database.files import STORE_FILE_NAME
 from tests.support.storage import (
@@ -15,7 +15,7 @@ from tests.support.storage import (
     export_sorted_rows,
     find_files_containing,
     list_leaf_pages,
-    make_try_record,
+    make_attempt_record,
     open_store,
     play_round,
     query_file,
@@ -24,7 +24,7 @@ from tests.support.storage import (
 )
 
 
-def count_tries(path):
+def count_attempts(path):
     return query_file(path, "SELECT count(*) FROM tries")[0][0]
 
 
@@ -68,7 +68,7 @@ def test_backup_replaces_only_earlier_backup_of_same_store(tmp_path):
     assert run_command(tmp_path / "a", "erase", "--all").exit_status == 0  # No stale entry.
 
 
-def test_backup_keeps_destination_with_tries_that_store_lost(tmp_path, data_directory):
+def test_backup_keeps_destination_with_attempts_that_store_lost(tmp_path, data_directory):
     create_classroom(data_directory)
     run_command(data_directory, "backup", tmp_path / "room-4.db")
     (tmp_path / "room-4.db").rename(tmp_path / "unplugged")
@@ -79,12 +79,12 @@ def test_backup_keeps_destination_with_tries_that_store_lost(tmp_path, data_dire
     result = run_command(data_directory, "backup", tmp_path / "room-4.db")
     (kept_path,) = tmp_path.glob("room-4-kept-*.db")
     assert (result.exit_status, str(kept_path) in result.stderr) == (0, True)
-    assert (count_tries(kept_path), count_tries(tmp_path / "room-4.db")) == (12, 0)
+    assert (count_attempts(kept_path), count_attempts(tmp_path / "room-4.db")) == (12, 0)
     assert run_command(data_directory, "erase", "--pupil", "blue fox").exit_status == 0
-    assert count_tries(kept_path) == 8
+    assert count_attempts(kept_path) == 8
 
 
-def test_backup_replaces_destination_whose_extra_tries_are_erased(tmp_path, data_directory):
+def test_backup_replaces_destination_whose_extra_attempts_are_erased(tmp_path, data_directory):
     create_classroom(data_directory)
     run_command(data_directory, "backup", tmp_path / "usb.db")
     (tmp_path / "usb.db").rename(tmp_path / "unplugged")
@@ -94,7 +94,7 @@ def test_backup_replaces_destination_whose_extra_tries_are_erased(tmp_path, data
     assert find_files_containing("blue fox", tmp_path) == []
 
 
-def test_automatic_backups_rotate_but_keep_only_copy_of_try(tmp_path):
+def test_automatic_backups_rotate_but_keep_only_copy_of_attempt(tmp_path):
     clock = FakeClock()
     with open_store(tmp_path, clock) as store:
         lost_round_id = play_round(store)
@@ -102,7 +102,7 @@ def test_automatic_backups_rotate_but_keep_only_copy_of_try(tmp_path):
         run_sql(tmp_path, "DELETE FROM rounds WHERE id = ?", lost_round_id)
         for _ in range(AUTOMATIC_BACKUP_COUNT + 2):
             clock.advance(1)
-            store.submit_command(SaveTry(make_try_record()))
+            store.submit_command(SaveAttempt(make_attempt_record()))
             store.run_maintenance()
     days = [int(path.name.split("-")[3]) for path in sorted(tmp_path.glob("backups/auto-*"))]
     assert days == [11, 14, 15, 16, 17, 18]

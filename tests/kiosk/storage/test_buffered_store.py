@@ -8,12 +8,12 @@ from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.domain.records import Modality, Outcome, PromptLevel
 from makeaface.domain.settings import ScoreDisplay, Settings
 from makeaface.domain.store_commands import (
+    AcceptAttempt,
     AddPupil,
     AwardSticker,
     MoveRound,
-    OverrideTry,
     ResetSettings,
-    SaveTry,
+    SaveAttempt,
     SetRoundUndone,
     UpdateProfile,
     UpdateSettingItem,
@@ -32,12 +32,12 @@ from tests.support.storage import (
     add_pupil,
     create_classroom,
     export_rows,
-    make_try_record,
+    make_attempt_record,
     open_store,
     play_round,
     query_file,
-    read_buffered_tries,
-    read_stored_tries,
+    read_buffered_attempts,
+    read_stored_attempts,
     run_sql,
 )
 
@@ -48,9 +48,9 @@ def store():
         yield store
 
 
-def test_add_try_keeps_every_field_across_restart(tmp_path):
+def test_add_attempt_keeps_every_field_across_restart(tmp_path):
     with open_store(tmp_path) as store:
-        record = make_try_record(
+        record = make_attempt_record(
             pupil_id=add_pupil(store).id,
             avatar="mia",
             modality=Modality.VOICE,
@@ -64,26 +64,26 @@ def test_add_try_keeps_every_field_across_restart(tmp_path):
             pass_threshold=4.1,
             is_passed=True,
         )
-        store.submit_command(SaveTry(record))
-    (stored,) = read_stored_tries(tmp_path)
+        store.submit_command(SaveAttempt(record))
+    (stored,) = read_stored_attempts(tmp_path)
     assert stored.kiosk_id
     assert stored == replace(
         record, kiosk_id=stored.kiosk_id, date=START_DATE, is_date_trusted=True
     )
 
 
-def test_try_record_for_unseen_face_rejects_score():
+def test_attempt_record_for_unseen_face_rejects_score():
     for status in set(FaceStatus) - {FaceStatus.OK}:
         with pytest.raises(ValueError, match="cannot have score"):
-            make_try_record(outcome=Outcome(status), score=0.0)
+            make_attempt_record(outcome=Outcome(status), score=0.0)
 
 
-def test_override_try_keeps_score_and_survives_duplicate(store):
-    record = make_try_record(score=2.0)
-    store.submit_command(SaveTry(record))
-    store.submit_command(OverrideTry(record.round_id, record.cue_number, record.attempt_number))
-    store.submit_command(SaveTry(record))
-    assert [(row.score, row.is_accepted) for row in read_buffered_tries(store)] == [(2.0, True)]
+def test_override_attempt_keeps_score_and_survives_duplicate(store):
+    record = make_attempt_record(score=2.0)
+    store.submit_command(SaveAttempt(record))
+    store.submit_command(AcceptAttempt(record.round_id, record.cue_number, record.attempt_number))
+    store.submit_command(SaveAttempt(record))
+    assert [(row.score, row.is_accepted) for row in read_buffered_attempts(store)] == [(2.0, True)]
 
 
 def test_round_is_undone_redone_and_moved(store):
@@ -92,20 +92,20 @@ def test_round_is_undone_redone_and_moved(store):
     round_id = play_round(store, fox.id)
     store.submit_command(SetRoundUndone(round_id, True))
     last_round = store.load_classroom().last_round
-    assert (last_round.id, last_round.try_count, last_round.is_undone) == (round_id, 4, True)
-    assert (read_buffered_tries(store), store.load_progress(fox.id).round_count) == ([], 0)
+    assert (last_round.id, last_round.attempt_count, last_round.is_undone) == (round_id, 4, True)
+    assert (read_buffered_attempts(store), store.load_progress(fox.id).round_count) == ([], 0)
     store.submit_command(SetRoundUndone(round_id, False))
     store.submit_command(MoveRound(round_id, cat.id))
-    assert [record.pupil_id for record in read_buffered_tries(store)] == [cat.id] * 4
+    assert [record.pupil_id for record in read_buffered_attempts(store)] == [cat.id] * 4
 
 
 def test_load_progress_counts_best_attempt_of_each_trial(store):
     fox = add_pupil(store)
     for index in range(15):
-        record = make_try_record(pupil_id=fox.id, score=index / 2)
-        store.submit_command(SaveTry(record))
-        store.submit_command(SaveTry(replace(record, attempt_number=2, score=0.0)))
-    store.submit_command(SaveTry(make_try_record(pupil_id=fox.id, outcome=Outcome.TOO_FAR)))
+        record = make_attempt_record(pupil_id=fox.id, score=index / 2)
+        store.submit_command(SaveAttempt(record))
+        store.submit_command(SaveAttempt(replace(record, attempt_number=2, score=0.0)))
+    store.submit_command(SaveAttempt(make_attempt_record(pupil_id=fox.id, outcome=Outcome.TOO_FAR)))
     play_round(store)
     progress = store.load_progress(fox.id)
     assert progress.round_count == 16
@@ -222,7 +222,7 @@ def test_write_while_command_holds_lock_is_delayed_without_fault(tmp_path, monke
     assert len(export_rows(tmp_path)) == 16
 
 
-def test_file_timestamps_after_try_have_no_time_of_day(tmp_path):
+def test_file_timestamps_after_attempt_have_no_time_of_day(tmp_path):
     create_classroom(tmp_path)
     with Store(tmp_path).open_snapshot():  # Keeps the write-ahead log in existence.
         play_round(open_store(tmp_path))  # Never closed, as in a power cut.

@@ -1,4 +1,4 @@
-"""A kill, a full disk or a read-only disk loses no finished try."""
+"""A kill, a full disk or a read-only disk loses no finished attempt."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from makeaface.domain.store_commands import AddPupil, OverrideTry, SaveTry
+from makeaface.domain.store_commands import AcceptAttempt, AddPupil, SaveAttempt
 from makeaface.errors import FaultCause, get_fault_cause
 from makeaface.storage import CorruptStoreError, StoreError
 from makeaface.storage.database import connection as database
@@ -22,18 +22,18 @@ from tests.support.storage import (
     create_classroom,
     export_rows,
     find_files_containing,
-    make_try_record,
+    make_attempt_record,
     open_store,
     play_round,
-    read_buffered_tries,
+    read_buffered_attempts,
     run_command,
     run_sql,
     simulate_full_disk,
 )
 
 
-def write_until_killed(data_directory, try_count, delay_seconds):
-    """Return the round ids that a child process saved, killing it after `try_count` tries."""
+def write_until_killed(data_directory, attempt_count, delay_seconds):
+    """Return the round ids that a child process saved, killed after `attempt_count` attempts."""
     read_descriptor, write_descriptor = os.pipe()
     if not (pid := os.fork()):
         try:
@@ -41,7 +41,7 @@ def write_until_killed(data_directory, try_count, delay_seconds):
             while True:
                 with open_store(data_directory) as store:
                     for _ in range(3):
-                        store.submit_command(SaveTry(record := make_try_record()))
+                        store.submit_command(SaveAttempt(record := make_attempt_record()))
                         line = f"{store.write_error or record.round_id}\n"
                         os.write(write_descriptor, line.encode())
                         store.run_maintenance()
@@ -49,7 +49,7 @@ def write_until_killed(data_directory, try_count, delay_seconds):
             os._exit(1)
     os.close(write_descriptor)
     with os.fdopen(read_descriptor) as stream:
-        output = "".join(stream.readline() for _ in range(1 + try_count))
+        output = "".join(stream.readline() for _ in range(1 + attempt_count))
         select.select([], [], [], delay_seconds)
         os.kill(pid, signal.SIGKILL)
         assert os.waitpid(pid, 0)[1] == signal.SIGKILL
@@ -72,16 +72,16 @@ def make_read_only(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("kill_count", [10, pytest.param(100, marks=pytest.mark.slow)])
-def test_sigkill_at_random_times_loses_no_saved_try(tmp_path, kill_count):
+def test_sigkill_at_random_times_loses_no_saved_attempt(tmp_path, kill_count):
     rng = random.Random(kill_count)
     for index in range(kill_count // 5):  # New stores, so that some are killed during creation.
         data_directory = tmp_path / str(index)
         saved_ids = set()
-        for try_count in (0, 0, 1, 2, 3):
-            saved_ids.update(write_until_killed(data_directory, try_count, rng.random() / 50))
+        for attempt_count in (0, 0, 1, 2, 3):
+            saved_ids.update(write_until_killed(data_directory, attempt_count, rng.random() / 50))
         with open_store(data_directory) as store:
             assert (store.write_error, store.pending_warnings) == (None, [])
-            assert saved_ids <= {record.round_id for record in read_buffered_tries(store)}
+            assert saved_ids <= {record.round_id for record in read_buffered_attempts(store)}
         assert len(saved_ids) >= 6
 
 
@@ -89,10 +89,10 @@ def test_writer_uses_full_synchronous_mode(tmp_path):
     assert run_sql(tmp_path, "PRAGMA synchronous") == [(2,)]
 
 
-def test_full_disk_queues_tries_until_space_returns(tmp_path):
+def test_full_disk_queues_attempts_until_space_returns(tmp_path):
     with open_store(tmp_path) as store:
         with simulate_full_disk():
-            store.submit_command(OverrideTry(play_round(store), 2, 1))
+            store.submit_command(AcceptAttempt(play_round(store), 2, 1))
             store.submit_command(AddPupil("red cat"))
         assert "the disk is full" in str(store.write_error)
         assert export_rows(tmp_path) == []
@@ -107,7 +107,7 @@ def test_full_disk_releases_reserve(tmp_path, monkeypatch):
         assert (tmp_path / RESERVE_FILE_NAME).exists()
         monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(9, 9, 0))
         with simulate_full_disk():
-            store.submit_command(SaveTry(make_try_record()))
+            store.submit_command(SaveAttempt(make_attempt_record()))
         assert not (tmp_path / RESERVE_FILE_NAME).exists()
         assert "disk is full" in store.pending_warnings[0]
 
@@ -124,13 +124,13 @@ def test_read_only_store_shows_class_and_loses_nothing(tmp_path, monkeypatch, ma
     assert len(export_rows(tmp_path)) == 16
 
 
-def test_stop_with_unsaved_tries_warns_and_backup_saves_them(
+def test_stop_with_unsaved_attempts_warns_and_backup_saves_them(
     tmp_path, data_directory, monkeypatch, make_read_only
 ):
     fox, _ = create_classroom(data_directory)
     make_read_only()
     with open_store(data_directory) as store:
-        store.submit_command(OverrideTry(play_round(store, fox.id), 1, 1))
+        store.submit_command(AcceptAttempt(play_round(store, fox.id), 1, 1))
     assert "Tries not saved to the store: 4" in store.pending_warnings[-1]
     result = run_command(data_directory, "backup", tmp_path / "usb.db")
     assert (result.exit_status, "could not save: 4" in result.stderr) == (0, True)
@@ -145,7 +145,7 @@ def test_stop_with_unsaved_tries_warns_and_backup_saves_them(
     assert export_rows(data_directory) == rows
 
 
-def test_erase_reaches_unsaved_tries(data_directory, spool_root, monkeypatch, make_read_only):
+def test_erase_reaches_unsaved_attempts(data_directory, spool_root, monkeypatch, make_read_only):
     fox, _ = create_classroom(data_directory)
     make_read_only()
     with open_store(data_directory) as store:

@@ -133,9 +133,9 @@ def test_erase_spares_other_programs_database_in_backups(data_directory, backup_
     assert (data_directory / "backups/notes.db").exists()
 
 
-@pytest.mark.parametrize(("erased_code", "try_count"), [("blue fox", 4), ("red cat", 0)])
+@pytest.mark.parametrize(("erased_code", "attempt_count"), [("blue fox", 4), ("red cat", 0)])
 def test_erase_of_moved_round_follows_latest_owner(
-    tmp_path, data_directory, erased_code, try_count
+    tmp_path, data_directory, erased_code, attempt_count
 ):
     with open_store(data_directory) as store:
         fox = add_pupil(store)
@@ -146,18 +146,18 @@ def test_erase_of_moved_round_follows_latest_owner(
         store.submit_command(MoveRound(round_id, cat.id))
     run_command(data_directory, "erase", "--pupil", erased_code)
     run_command(data_directory, "merge", tmp_path / "usb.db", tmp_path / "moved.db")
-    assert len(export_rows(data_directory)) == try_count
+    assert len(export_rows(data_directory)) == attempt_count
 
 
-@pytest.mark.parametrize(("day_count", "try_count"), [(180, 12), (190, 0), (5 * 365, 0)])
+@pytest.mark.parametrize(("day_count", "attempt_count"), [(180, 12), (190, 0), (5 * 365, 0)])
 def test_erase_expired_on_merged_store_uses_network_date(
-    tmp_path, backup_path, monkeypatch, day_count, try_count
+    tmp_path, backup_path, monkeypatch, day_count, attempt_count
 ):
     run_command(tmp_path / "school", "merge", backup_path)
     clock = FakeClock(START_DATE + datetime.timedelta(day_count), ClockSource.NETWORK)
     monkeypatch.setattr("makeaface.commands.erase.read_system_clock", clock)
     assert run_command(tmp_path / "school", "erase", "--expired").exit_status == 0
-    assert len(export_rows(tmp_path / "school")) == try_count
+    assert len(export_rows(tmp_path / "school")) == attempt_count
 
 
 def test_erase_expired_on_kiosk_needs_second_source_for_clock_chip(

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from makeaface.domain.records import Outcome
-from makeaface.domain.store_commands import SaveTry, SetRoundUndone
+from makeaface.domain.store_commands import SaveAttempt, SetRoundUndone
 from tests.support.cli import run_cli
 from tests.support.storage import (
     add_pupil,
     export_rows,
-    make_try_record,
+    make_attempt_record,
     open_store,
     play_round,
     run_command,
@@ -21,10 +21,14 @@ RELEASED_HEADER = (
 )
 
 
-def test_export_has_row_for_each_try_not_undone(tmp_path):
+def test_export_has_row_for_each_attempt_not_undone(tmp_path):
     with open_store(tmp_path) as store:
-        store.submit_command(SaveTry(make_try_record(pupil_id=add_pupil(store).id, score=7.123)))
-        store.submit_command(SaveTry(make_try_record(outcome=Outcome.TOO_DARK, is_accepted=True)))
+        store.submit_command(
+            SaveAttempt(make_attempt_record(pupil_id=add_pupil(store).id, score=7.123))
+        )
+        store.submit_command(
+            SaveAttempt(make_attempt_record(outcome=Outcome.TOO_DARK, is_accepted=True))
+        )
         store.submit_command(SetRoundUndone(play_round(store), True))
     columns = ("pupil", "date", "outcome", "score", "counts")
     assert [[row[name] for name in columns] for row in export_rows(tmp_path)] == [
@@ -43,7 +47,7 @@ def test_export_has_row_for_each_try_not_undone(tmp_path):
 @pytest.mark.parametrize("text", ['=HYPERLINK("x"),\ny', "-1", "+1", "@x", "\tx"])
 def test_export_csv_escapes_formulas(tmp_path, text):
     with open_store(tmp_path) as store:
-        store.submit_command(SaveTry(make_try_record(scorer=text, model="a=b")))
+        store.submit_command(SaveAttempt(make_attempt_record(scorer=text, model="a=b")))
     (row,) = export_rows(tmp_path)
     assert (row["scorer"], row["model"]) == (f"'{text}", "a=b")
 
@@ -63,8 +67,10 @@ def test_export_is_in_order_of_round_cue_and_attempt_in_both_formats(tmp_path):
                 "attempt_number": attempt_number,
             }
             store.submit_command(
-                SaveTry(
-                    make_try_record(pupil_id=pupil_id, seed=2**62, scorer='a "b" 100%s', **fields)
+                SaveAttempt(
+                    make_attempt_record(
+                        pupil_id=pupil_id, seed=2**62, scorer='a "b" 100%s', **fields
+                    )
                 )
             )
     expected = [("z", 1, 1), ("z", 1, 2), ("z", 2, 1), ("a", 1, 1)]

@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 
 from makeaface.domain.store_commands import (
     KeepClass,
-    SaveTry,
+    SaveAttempt,
     SetDate,
     SetRoundUndone,
     StartNewClass,
@@ -33,7 +33,7 @@ from tests.support.storage import (
     corrupt_page,
     flip_bit,
     list_leaf_pages,
-    make_try_record,
+    make_attempt_record,
     open_store,
     query_file,
     run_command,
@@ -126,8 +126,8 @@ class StoreMachine(RuleBasedStateMachine):
         store = self.start_kiosk(kiosk)
         pupils = [*store.load_classroom().pupils, None]
         pupil = pupils[pupil_index % len(pupils)]
-        record = make_try_record(pupil_id=pupil and pupil.id)
-        store.submit_command(SaveTry(record))
+        record = make_attempt_record(pupil_id=pupil and pupil.id)
+        store.submit_command(SaveAttempt(record))
         self.rounds[record.round_id] = Round(record.pupil_id, self.day, self.day)
         kiosk.round_ids.add(record.round_id)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from makeaface.domain.store_commands import MoveRound, OverrideTry, SetRoundUndone
+from makeaface.domain.store_commands import AcceptAttempt, MoveRound, SetRoundUndone
 from makeaface.storage.database.files import STORE_FILE_NAME
 from tests.support.storage import (
     PAGE_BYTES,
@@ -91,7 +91,7 @@ def test_merge_in_any_order_equals_union_of_kiosks(tmp_path_factory, steps, rng)
         elif action == "move" and last_round:
             store.submit_command(MoveRound(last_round.id, pupil_id))
         elif action == "override" and last_round:
-            store.submit_command(OverrideTry(last_round.id, player_index + 1, 1))
+            store.submit_command(AcceptAttempt(last_round.id, player_index + 1, 1))
     sources = (sources + directories) * 2
     rng.shuffle(sources)
     assert run_command(root / "all", "merge", *sources).exit_status == 0

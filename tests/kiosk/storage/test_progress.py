@@ -11,16 +11,16 @@ from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.domain.records import Outcome, PromptLevel, TaskType
 from makeaface.domain.settings import SETTING_FIELDS, Settings
 from makeaface.domain.store_commands import (
+    AcceptAttempt,
     AcceptSuggestion,
     AwardSticker,
-    OverrideTry,
-    RejectTry,
+    RejectAttempt,
     RemoveGoal,
     RemovePupil,
     SaveAnswer,
-    SaveTry,
+    SaveAttempt,
+    SetAttemptUndone,
     SetGoal,
-    SetTryUndone,
     StartSchoolYear,
     UpdatePreferences,
     UpdateProfile,
@@ -36,7 +36,7 @@ from tests.support.storage import (
     add_pupil,
     export_rows,
     find_files_containing,
-    make_try_record,
+    make_attempt_record,
     open_store,
     play_round,
     query_file,
@@ -64,21 +64,23 @@ def pupil_id(store):
 
 def test_trial_ignores_unseen_undone_and_rejected_attempts(store, pupil_id):
     round_id = play_trial(store, pupil_id, [9.0, 8.0, 7.0, 6.0])
-    store.submit_command(SaveTry(make_try_record(pupil_id=pupil_id, outcome=Outcome.NO_FACE)))
-    store.submit_command(SetTryUndone(round_id, 1, 1, True))
-    store.submit_command(RejectTry(round_id, 1, 2))
+    store.submit_command(
+        SaveAttempt(make_attempt_record(pupil_id=pupil_id, outcome=Outcome.NO_FACE))
+    )
+    store.submit_command(SetAttemptUndone(round_id, 1, 1, True))
+    store.submit_command(RejectAttempt(round_id, 1, 2))
     total = store.load_progress(pupil_id).total
     assert (total.trial_count, total.mean_score, total.rejected_count) == (1, 7.0, 1)
     assert total.passed_counts == {PromptLevel.MODEL: 1}
-    store.submit_command(OverrideTry(round_id, 1, 2))
+    store.submit_command(AcceptAttempt(round_id, 1, 2))
     assert store.load_progress(pupil_id).total.passed_counts == {PromptLevel.SYMBOL: 1}
 
 
 def test_teacher_decision_is_counted_apart_from_measured_passes(store, pupil_id):
     store.submit_command(SetGoal(pupil_id, Goal(Expression.HAPPY, min_trial_count=3, day_count=1)))
     play_trial(store, pupil_id, PASS)
-    store.submit_command(OverrideTry(play_trial(store, pupil_id, PASS), 1, 1))
-    store.submit_command(OverrideTry(play_trial(store, pupil_id, [0.0]), 1, 1))
+    store.submit_command(AcceptAttempt(play_trial(store, pupil_id, PASS), 1, 1))
+    store.submit_command(AcceptAttempt(play_trial(store, pupil_id, [0.0]), 1, 1))
     progress = store.load_progress(pupil_id)
     total, (status,) = progress.total, progress.goals
     assert (total.passed_count, total.teacher_passed_count) == (2, 1)
@@ -88,7 +90,7 @@ def test_teacher_decision_is_counted_apart_from_measured_passes(store, pupil_id)
 
 
 def test_accepted_attempt_does_not_lower_help_of_measured_pass(store, pupil_id):
-    store.submit_command(OverrideTry(play_trial(store, pupil_id, PASS_WITH_HELP), 1, 1))
+    store.submit_command(AcceptAttempt(play_trial(store, pupil_id, PASS_WITH_HELP), 1, 1))
     total = store.load_progress(pupil_id).total
     assert (total.passed_counts, total.teacher_passed_count) == ({PromptLevel.SYMBOL: 1}, 0)
 
@@ -248,7 +250,7 @@ def test_new_records_merge_by_revision_and_are_erased_everywhere(tmp_path, data_
         for target in (Expression.SAD, Expression.SCARED):
             store.submit_command(SetGoal(pupil_id, Goal(target)))
         run_command(data_directory, "backup", tmp_path / "usb.db")
-        store.submit_command(RejectTry(round_id, 1, 1))
+        store.submit_command(RejectAttempt(round_id, 1, 1))
         store.submit_command(UpdateProfile(pupil_id, map_position=2))
         store.submit_command(AwardSticker(pupil_id, "second sticker trace"))
         store.submit_command(RemoveGoal(pupil_id, store.load_progress(pupil_id).goals[0].goal.id))

@@ -19,9 +19,9 @@ from tests.support.storage import create_classroom, fill_store, query_file, run_
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")]
 
-TRY_COUNT = 4000
-TRIES_PER_PUPIL = 100
-MERGED_TRY_COUNT = 4
+ATTEMPT_COUNT = 4000
+ATTEMPTS_PER_PUPIL = 100
+MERGED_ATTEMPT_COUNT = 4
 ERASED_CODES = ("blue fox", "red cat")  # By the first and by the second process.
 COMMAND_NAMES = ("erase", "expire", "backup", "restore", "merge", "export", "add")
 
@@ -83,14 +83,14 @@ def race_commands(root, names, delays_seconds):
     assert not (data_directory / "damaged").exists()
     erased_codes = [ERASED_CODES[index] for index, name in completed if name == "erase"]
     completed_names = {name for _, name in completed}
-    expected_counts = {TRY_COUNT - TRIES_PER_PUPIL * len(erased_codes)}
+    expected_counts = {ATTEMPT_COUNT - ATTEMPTS_PER_PUPIL * len(erased_codes)}
     if "merge" in completed_names:
-        merged_counts = {count + MERGED_TRY_COUNT for count in expected_counts}
+        merged_counts = {count + MERGED_ATTEMPT_COUNT for count in expected_counts}
         expected_counts = merged_counts | (
             expected_counts if "restore" in completed_names else set()
         )
-    ((try_count,),) = query_file(data_directory / STORE_FILE_NAME, "SELECT count(*) FROM tries")
-    assert try_count in expected_counts, names
+    ((attempt_count,),) = query_file(data_directory / STORE_FILE_NAME, "SELECT count(*) FROM tries")
+    assert attempt_count in expected_counts, names
     paths = [*data_directory.rglob("*.db"), *root.glob("work/usb*.db")]
     if "restore" in completed_names:
         paths.append(root / "work" / "source.db")
@@ -103,7 +103,7 @@ def race_commands(root, names, delays_seconds):
 @pytest.mark.parametrize("has_daemon", [False, True])
 def test_every_pair_of_commands_loses_and_revives_nothing(tmp_path, has_daemon):
     data_directory = tmp_path / "data"
-    fill_store(data_directory, TRY_COUNT)
+    fill_store(data_directory, ATTEMPT_COUNT)
     shutil.copy(data_directory / STORE_FILE_NAME, tmp_path / "initial.db")
     create_classroom(tmp_path / "other", pupils=0)
     reset_files(tmp_path)

@@ -8,7 +8,7 @@ from makeaface.domain.goals import Goal
 from makeaface.domain.store_commands import (
     AcknowledgeRecovery,
     AwardSticker,
-    SaveTry,
+    SaveAttempt,
     SetGoal,
     UpdatePreferences,
     UpdateSettings,
@@ -27,11 +27,11 @@ from tests.support.storage import (
     find_files_containing,
     flip_bit,
     list_leaf_pages,
-    make_try_record,
+    make_attempt_record,
     open_store,
     play_round,
     query_file,
-    read_buffered_tries,
+    read_buffered_attempts,
     run_command,
     run_sql,
 )
@@ -54,7 +54,7 @@ def corrupt_leaf_pages(data_directory, table, indices):
 
 
 @pytest.mark.parametrize(
-    ("corrupt_bytes", "min_try_count"),
+    ("corrupt_bytes", "min_attempt_count"),
     [
         (lambda data: b"not a store" * 99, 0),
         (lambda data: bytes(100) + data[100:], 0),
@@ -66,14 +66,14 @@ def corrupt_leaf_pages(data_directory, table, indices):
     ],
 )
 def test_corrupt_store_is_set_aside_and_salvaged(
-    tmp_path, store_bytes, corrupt_bytes, min_try_count
+    tmp_path, store_bytes, corrupt_bytes, min_attempt_count
 ):
     (tmp_path / STORE_FILE_NAME).write_bytes(data := corrupt_bytes(store_bytes))
     with open_store(tmp_path) as store:
-        store.submit_command(SaveTry(make_try_record()))
+        store.submit_command(SaveAttempt(make_attempt_record()))
         assert store.write_error is None
         assert "set aside" in store.pending_warnings[0]
-        assert len(read_buffered_tries(store)) > min_try_count
+        assert len(read_buffered_attempts(store)) > min_attempt_count
     assert [path.read_bytes() for path in tmp_path.glob("damaged/*.db")] == [data]
 
 

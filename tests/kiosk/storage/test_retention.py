@@ -8,7 +8,7 @@ import time
 import pytest
 
 from makeaface.domain.dates import MAX_UNDATED_START_COUNT
-from makeaface.domain.store_commands import SaveTry, SetDate
+from makeaface.domain.store_commands import SaveAttempt, SetDate
 from makeaface.storage import ClockSource, MemoryStore, read_system_clock
 from tests.support.storage import (
     START_DATE,
@@ -16,10 +16,10 @@ from tests.support.storage import (
     create_classroom,
     export_rows,
     find_files_containing,
-    make_try_record,
+    make_attempt_record,
     open_store,
     play_round,
-    read_buffered_tries,
+    read_buffered_attempts,
     run_command,
 )
 
@@ -64,7 +64,7 @@ class SimulatedKiosk:
         self.question_count += is_asked
         if is_asked or (staff_error and not classroom.needs_date):
             store.submit_command(SetDate(shift_date(staff_error, date)))
-        store.submit_command(SaveTry(record := make_try_record()))
+        store.submit_command(SaveAttempt(record := make_attempt_record()))
         clock.advance(seconds=6 * 3600)
         store.run_maintenance()  # And the power is cut.
         classroom = store.load_classroom()
@@ -167,22 +167,22 @@ def test_clock_chip_is_accepted_within_three_weeks(tmp_path, day_count, is_accep
 
 def test_repeated_corrections_on_one_day_delete_nothing():
     store = open_store(None)
-    store.submit_command(SaveTry(make_try_record()))
+    store.submit_command(SaveAttempt(make_attempt_record()))
     for day_count in (*range(400, 420), 0):
         store.submit_command(SetDate(shift_date(day_count)))
         store.run_maintenance()
-    assert len(read_buffered_tries(store)) == 1
+    assert len(read_buffered_attempts(store)) == 1
 
 
 def test_clock_that_jumps_on_unattended_kiosk_deletes_nothing():
     clock = FakeClock()
     store = open_store(None, clock)
-    store.submit_command(SaveTry(make_try_record()))
+    store.submit_command(SaveAttempt(make_attempt_record()))
     clock.jump(400)
     for _ in range(40):
         clock.advance(1)
         store.run_maintenance()
-    assert len(read_buffered_tries(store)) == 1
+    assert len(read_buffered_attempts(store)) == 1
 
 
 @pytest.mark.parametrize(("day_count", "needs_date"), [(7, False), (365, True)])
@@ -213,17 +213,17 @@ def test_restart_on_friday_invents_no_date(tmp_path):
     clock = FakeClock(START_DATE, ClockSource.NONE)
     friday = datetime.date(2027, 1, 22)
     with open_store(tmp_path, clock) as store:
-        store.submit_command(SaveTry(make_try_record()))
+        store.submit_command(SaveAttempt(make_attempt_record()))
         store.submit_command(SetDate(friday))
         assert not store.load_classroom().needs_date
-        store.submit_command(SaveTry(make_try_record()))
+        store.submit_command(SaveAttempt(make_attempt_record()))
     with open_store(tmp_path, clock) as store:
         classroom = store.load_classroom()
         assert (classroom.needs_date, classroom.today) == (True, friday)
         clock.source = ClockSource.NETWORK
         clock.date = datetime.date(2027, 1, 26)
         store.submit_command(SetDate(friday))
-        store.submit_command(SaveTry(make_try_record()))
+        store.submit_command(SaveAttempt(make_attempt_record()))
     dates = [(row["date"], row["date_trusted"]) for row in export_rows(tmp_path)]
     assert dates == [("2027-01-11", "false"), ("2027-01-22", "true"), ("2027-01-26", "true")]
 
@@ -231,7 +231,7 @@ def test_restart_on_friday_invents_no_date(tmp_path):
 def test_clock_that_staff_overruled_is_not_trusted_at_next_start(tmp_path):
     clock = FakeClock(shift_date(3))
     with open_store(tmp_path, clock) as store:
-        store.submit_command(SaveTry(make_try_record()))
+        store.submit_command(SaveAttempt(make_attempt_record()))
         store.submit_command(SetDate(START_DATE))
     clock.jump(1)
     assert open_store(tmp_path, clock).load_classroom().needs_date

@@ -6,17 +6,17 @@ from pathlib import Path
 import pytest
 
 from makeaface.domain.activities.definitions import ACTIVITIES
-from makeaface.domain.store_commands import SaveTry
+from makeaface.domain.store_commands import SaveAttempt
 from makeaface.storage import Store
 from makeaface.storage.database import schema, tables
 from makeaface.storage.database.files import STORE_FILE_NAME
-from makeaface.storage.queries.export import TRIES
+from makeaface.storage.queries.export import ATTEMPTS
 from makeaface.storage.validation.values import VALIDATORS
 from tests.support.storage import (
     create_classroom,
     export_rows,
     find_files_containing,
-    make_try_record,
+    make_attempt_record,
     open_store,
     query_file,
     run_command,
@@ -36,7 +36,7 @@ def test_newer_store_is_left_untouched(tmp_path):
     query_file(path, "PRAGMA user_version = 99")
     original_bytes = path.read_bytes()
     with open_store(tmp_path) as store:
-        store.submit_command(SaveTry(make_try_record()))
+        store.submit_command(SaveAttempt(make_attempt_record()))
         store.run_maintenance()
         assert "newer makeaface" in str(store.write_error)
     for argv in (["export"], ["backup"], ["erase", "--all"], ["pupils", "add"]):
@@ -54,7 +54,7 @@ def test_newer_store_is_left_untouched(tmp_path):
         ("movement", "usual", 5.0, ("5.0", "true")),
     ],
 )
-def test_version_1_try_gets_pass_mark_of_its_release(
+def test_version_1_attempt_gets_pass_mark_of_its_release(
     version_1_directory, scorer, level, score, expected
 ):
     with closing(sqlite3.connect(version_1_directory / STORE_FILE_NAME)) as connection, connection:
@@ -68,7 +68,7 @@ def test_every_activity_can_be_stored():
     assert all(map(VALIDATORS["activity"], ACTIVITIES))
 
 
-def test_version_1_store_opens_with_ids_settings_and_tries(version_1_directory):
+def test_version_1_store_opens_with_ids_settings_and_attempts(version_1_directory):
     original_rows = export_rows(version_1_directory)
     with open_store(version_1_directory) as store:
         store.run_maintenance()
@@ -129,7 +129,7 @@ def test_privacy_page_explains_every_stored_field(tmp_path):
 def test_commands_page_explains_every_exported_column():
     section = (DOCS_DIRECTORY / "commands.md").read_text().partition("## export")[2]
     cells = re.findall(r"^\| (`.+?) \|", section.partition("\n## ")[0], re.MULTILINE)
-    assert set(re.findall(r"`(\w+)`", " ".join(cells))) >= set(TRIES.columns)
+    assert set(re.findall(r"`(\w+)`", " ".join(cells))) >= set(ATTEMPTS.columns)
 
 
 def test_rows_and_file_names_have_no_time_of_day(tmp_path):

@@ -23,7 +23,7 @@ def test_round_rasterizes_large_artwork_ahead_and_within_budget(monkeypatch, act
         renderer.draw_frame(surface, game.state, game.now)
     monkeypatch.setattr(cache, "run_stages", count_stages)
     game.start_round(activity_name)
-    while not isinstance(game.scene, SummaryScene) and len(game.saved_tries) < 5:
+    while not isinstance(game.scene, SummaryScene) and len(game.saved_attempts) < 5:
         renderer.draw_frame(surface, game.process_frame(pose_target).state, game.now)
         assert cache.RENDER_CACHE.byte_count <= 3 * 400 * 240 * 4
     assert set(blocking_stage_counts) == {0}

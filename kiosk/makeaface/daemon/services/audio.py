@@ -33,21 +33,26 @@ class AudioService:
         self._event_loop = event_loop
         self._faults = faults
         self._worker = event_loop.create_worker(Component.SOUND)
-        self._player = _PromptPlayer(faults, speaker, config, voice_directory)
+        self._player = _VoicePromptPlayer(faults, speaker, config, voice_directory)
         self._last_playback: Future[None] | None = None
         self._last_playback_time = -math.inf
 
-    def play_prompt(
-        self, prompt_key: str | None, volume_percent: int = 100, recording_path: Path | None = None
+    def play_voice_prompt(
+        self,
+        voice_prompt_key: str | None,
+        volume_percent: int = 100,
+        recording_path: Path | None = None,
     ) -> None:
-        """Interrupt any playback, and play `prompt_key` unless it is None.
+        """Interrupt any playback, and play `voice_prompt_key` unless it is None.
 
         `volume_percent` scales the configured volume, and `recording_path` replaces the key's clip.
         """
         if self._last_playback:
             self._last_playback.cancel()
         self._last_playback = self._worker.submit_job(
-            partial(self._player.play_prompt, prompt_key, volume_percent, recording_path)
+            partial(
+                self._player.play_voice_prompt, voice_prompt_key, volume_percent, recording_path
+            )
         )
         self._last_playback_time = self._event_loop.get_time()
 
@@ -76,7 +81,7 @@ class AudioService:
         return self._event_loop.get_time() - self._last_playback_time >= _MIN_IDLE_SECONDS
 
 
-class _PromptPlayer:
+class _VoicePromptPlayer:
     """Owned by the audio thread."""
 
     def __init__(
@@ -113,18 +118,18 @@ class _PromptPlayer:
         if self._has_check_failed:
             self.check_speaker()
 
-    def play_prompt(
-        self, prompt_key: str | None, volume_percent: int, recording_path: Path | None
+    def play_voice_prompt(
+        self, voice_prompt_key: str | None, volume_percent: int, recording_path: Path | None
     ) -> None:
         try:
             self._speaker.stop_playback()
-            if prompt_key:
+            if voice_prompt_key:
                 self._speaker.check_connection()
                 self._speaker.gain = volume_percent / 100
                 recordings = find_custom_recordings(self._config, self._voice_directory)
-                recording_path = recording_path or recordings.get(prompt_key)
+                recording_path = recording_path or recordings.get(voice_prompt_key)
                 if not (recording_path and self._play_recording(recording_path)):
-                    clip_path = get_bundled_clip_path(self._config.language, prompt_key)
+                    clip_path = get_bundled_clip_path(self._config.language, voice_prompt_key)
                     self._speaker.play_clip(clip_path)
                 self._post_fault(None)
         except DeviceError as error:

@@ -8,7 +8,7 @@ from makeaface.daemon.runtime.event_loop import EventLoop
 from makeaface.daemon.runtime.fault_registry import FaultRegistry
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component
-from makeaface.domain.store_commands import ErasureCommand, SaveAnswer, SaveTry, StoreCommand
+from makeaface.domain.store_commands import ErasureCommand, SaveAnswer, SaveAttempt, StoreCommand
 from makeaface.game.effects import LoadProgress
 from makeaface.game.events import (
     ClassroomLoaded,
@@ -21,7 +21,7 @@ from makeaface.storage import BufferedStore, StoreError
 
 StoreFactory = Callable[[], BufferedStore]
 
-_STALL_TIMEOUT_SECONDS = 300.0  # A guess: checking or pruning a million tries on an SD card.
+_STALL_TIMEOUT_SECONDS = 300.0  # A guess: checking or pruning a million attempts on an SD card.
 _PROGRESS_FAULT_KEY = "progress"
 
 
@@ -42,12 +42,12 @@ class StorageService:
             faults,
             lambda event: event_loop.call_soon_threadsafe(partial(send_event, event)),
         )
-        self._try_futures: list[Future[None]] = []
+        self._attempt_futures: list[Future[None]] = []
 
     def apply_effect(self, effect: StoreCommand | LoadProgress) -> None:
         future = self._worker.submit_job(partial(self._executor.apply_effect, effect))
-        if isinstance(effect, SaveTry | SaveAnswer):
-            self._try_futures = [*self._list_pending_tries(), future]
+        if isinstance(effect, SaveAttempt | SaveAnswer):
+            self._attempt_futures = [*self._list_pending_attempts(), future]
         self.refresh_classroom()
 
     def refresh_classroom(self) -> Future[None]:
@@ -62,17 +62,19 @@ class StorageService:
         self._worker.submit_job(partial(self._executor.set_retention_days, retention_days))
 
     def flush_store(self) -> Future[None]:
-        """Write everything that is buffered, and log any tries that cannot be written."""
+        """Write everything that is buffered, and log any attempts that cannot be written."""
         return self._worker.submit_job(self._executor.flush_store)
 
-    def log_abandoned_tries(self) -> None:
-        """After `join_workers`, log the tries that a stalled or crashed thread did not reach."""
-        if try_count := len(self._list_pending_tries()):
-            message = f"The store thread did not finish at shutdown. Tries not saved: {try_count}"
+    def log_abandoned_attempts(self) -> None:
+        """After `join_workers`, log the attempts that a stalled or crashed thread did not reach."""
+        if attempt_count := len(self._list_pending_attempts()):
+            message = (
+                f"The store thread did not finish at shutdown. Tries not saved: {attempt_count}"
+            )
             self._faults.log_fault(Component.STORE, message)
 
-    def _list_pending_tries(self) -> list[Future[None]]:
-        return [future for future in self._try_futures if not future.done()]
+    def _list_pending_attempts(self) -> list[Future[None]]:
+        return [future for future in self._attempt_futures if not future.done()]
 
 
 class _StorageExecutor:

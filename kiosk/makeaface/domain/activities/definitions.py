@@ -17,13 +17,13 @@ class Activity:
         name: The stored `activity` value, and the suffix of its translation keys.
         icon_name: An icon of `ui.icons`.
         is_pupil_selectable: If True, it can be part of a plan or be offered to a child.
-        has_prompting: If True, a failed attempt is repeated with more help, and the round ends
-            on a success. Otherwise each cue has one attempt.
+        has_prompt_hierarchy: If True, a failed attempt is repeated with more help, and the round
+            ends on a success. Otherwise each cue has one attempt.
         min_prompt_level: The least help with which a cue is presented.
-        has_feedback: If False, there is no gauge or result and all tries have equal duration.
+        has_feedback: If False, there is no gauge or result and all attempts have equal duration.
         time_limit_seconds: If set, an adult guesses the expressions for this long. Cues are
-            silent, and a try ends only on a button press. Reports count points, not trials.
-        is_free_play: If True, there are no cues and no try is stored.
+            silent, and an attempt ends only on a button press. Reports count points, not trials.
+        is_free_play: If True, there are no cues and no attempt is stored.
         uses_camera: If False, the cues are questions that are answered with buttons.
         start_button: The button that starts the activity; its LED is lit during the round.
     """
@@ -33,7 +33,7 @@ class Activity:
     generate_cues: Callable[[cues.CueContext, Random], list[cues.Cue]]
     _: KW_ONLY
     is_pupil_selectable: bool = True
-    has_prompting: bool = False
+    has_prompt_hierarchy: bool = False
     min_prompt_level: PromptLevel = PromptLevel.INDEPENDENT
     has_feedback: bool = True
     time_limit_seconds: int | None = None
@@ -50,17 +50,17 @@ ACTIVITIES = {
             "request",
             "request",
             cues.generate_request_cues,
-            has_prompting=True,
+            has_prompt_hierarchy=True,
             start_button=Button.REQUEST,
         ),
         Activity(
             "imitate",
             "imitate",
             cues.generate_imitation_cues,
-            has_prompting=True,
+            has_prompt_hierarchy=True,
             start_button=Button.IMITATE,
         ),
-        Activity("story", "book", cues.generate_story_cues, has_prompting=True),
+        Activity("story", "book", cues.generate_story_cues, has_prompt_hierarchy=True),
         Activity("recognize", "search", cues.generate_recognition_cues, uses_camera=False),
         Activity("mirror", "mirror", lambda context, rng: [], is_free_play=True),
         Activity(

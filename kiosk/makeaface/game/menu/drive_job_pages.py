@@ -124,12 +124,12 @@ class DriveResultPage(MenuScene):
                 stories=result.story_count,
                 recordings=result.recording_count,
                 pupils=sum(backup.pupil_count for backup in result.backups),
-                tries=sum(backup.try_count for backup in result.backups),
+                attempts=sum(backup.attempt_count for backup in result.backups),
             )
-            if result.cleaning_failure:
-                yield Text("drive.not_cleaned")
-            elif result.cleaned_backup_count:
-                yield Text("drive.cleaned", count=result.cleaned_backup_count)
+            if result.pruning_failure:
+                yield Text("drive.not_pruned")
+            elif result.pruned_backup_count:
+                yield Text("drive.pruned", count=result.pruned_backup_count)
         if result.output_directory:
             yield Text("drive.output_directory", path=result.output_directory)
 
@@ -178,6 +178,6 @@ def _describe_backup(backup: BackupInfo) -> Text:
     return Text(
         "drive.backup_summary" if backup.date else "drive.empty_backup_summary",
         pupils=backup.pupil_count,
-        tries=backup.try_count,
+        attempts=backup.attempt_count,
         date=backup.date,
     )

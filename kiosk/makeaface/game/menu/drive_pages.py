@@ -54,7 +54,7 @@ class UnerasedBackupsPage(MenuScene):
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
         if state.classroom.unerased_backups:
-            yield create_job_entry(self, DriveJob(DriveTask.CLEAN_BACKUPS), icon_name="ok")
+            yield create_job_entry(self, DriveJob(DriveTask.PRUNE_BACKUPS), icon_name="ok")
             job = DriveJob(DriveTask.FORGET_BACKUPS)
             yield _create_confirmed_entry(self, job, Text("drive.confirm_forget"))
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from makeaface.domain.records import TryRecord
+from makeaface.domain.records import AttemptRecord
 from makeaface.domain.store_commands import (
+    AcceptAttempt,
     MoveRound,
-    OverrideTry,
-    RejectTry,
+    RejectAttempt,
+    SetAttemptUndone,
     SetRoundUndone,
-    SetTryUndone,
 )
 from makeaface.game.pages.pupil_grid import PupilGridPage, list_players
 from makeaface.game.state import GameState, MenuEntry, MenuScene
@@ -35,8 +35,8 @@ class LastRoundPage(MenuScene):
         index = player_ids.index(last_round.pupil_id) if last_round.pupil_id in player_ids else 0
         move_page = MoveRoundPage(parent=self, selected_index=index)
         yield MenuEntry(Text("menu.move"), move_page, icon_name="person")
-        if last_round.tries and not last_round.is_undone:
-            yield MenuEntry(Text("page.tries"), TryListPage(parent=self), icon_name="list")
+        if last_round.attempts and not last_round.is_undone:
+            yield MenuEntry(Text("page.attempts"), AttemptListPage(parent=self), icon_name="list")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,56 +54,60 @@ class MoveRoundPage(PupilGridPage):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TryListPage(MenuScene):
-    title_key = "page.tries"
+class AttemptListPage(MenuScene):
+    title_key = "page.attempts"
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
         last_round = state.classroom.last_round
-        for record in last_round.tries if last_round else ():
+        for record in last_round.attempts if last_round else ():
             yield MenuEntry(
-                _get_try_label(record),
-                TryPage(parent=self, record=record),
+                _get_attempt_label(record),
+                AttemptPage(parent=self, record=record),
                 value=_describe_result(record),
                 icon_name=record.target,
             )
 
 
 @dataclass(frozen=True, kw_only=True)
-class TryPage(MenuScene):
-    record: TryRecord
+class AttemptPage(MenuScene):
+    record: AttemptRecord
 
     def get_title(self, state: GameState) -> Text:
-        return _get_try_label(self.record)
+        return _get_attempt_label(self.record)
 
     def get_message(self, state: GameState) -> Text:
-        return Text("try.result", result=_describe_result(self.record))
+        return Text("attempt.result", result=_describe_result(self.record))
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
         record = self.record
         key = (record.round_id, record.cue_number, record.attempt_number)
         if record.is_undone:
-            effect = SetTryUndone(*key, is_undone=False)
-            yield MenuEntry(Text("try.bring_back"), self.parent, (effect,), icon_name="undo")
+            effect = SetAttemptUndone(*key, is_undone=False)
+            yield MenuEntry(Text("attempt.bring_back"), self.parent, (effect,), icon_name="undo")
             return
         if not record.is_success:
-            yield MenuEntry(Text("try.accept"), self.parent, (OverrideTry(*key),), icon_name="ok")
+            yield MenuEntry(
+                Text("attempt.accept"), self.parent, (AcceptAttempt(*key),), icon_name="ok"
+            )
         else:
-            yield MenuEntry(Text("try.reject"), self.parent, (RejectTry(*key),), icon_name="left")
-        effect = SetTryUndone(*key, is_undone=True)
-        yield MenuEntry(Text("try.undo"), self.parent, (effect,), icon_name="undo")
+            yield MenuEntry(
+                Text("attempt.reject"), self.parent, (RejectAttempt(*key),), icon_name="left"
+            )
+        effect = SetAttemptUndone(*key, is_undone=True)
+        yield MenuEntry(Text("attempt.undo"), self.parent, (effect,), icon_name="undo")
 
 
-def _get_try_label(record: TryRecord) -> Text:
-    return Text("try.name", face=Text(f"word.{record.target}"), number=record.attempt_number)
+def _get_attempt_label(record: AttemptRecord) -> Text:
+    return Text("attempt.name", face=Text(f"word.{record.target}"), number=record.attempt_number)
 
 
-def _describe_result(record: TryRecord) -> Text:
+def _describe_result(record: AttemptRecord) -> Text:
     if record.is_undone:
-        return Text("try.undone")
+        return Text("attempt.undone")
     if record.is_accepted or record.is_rejected:
-        return Text("try.accepted" if record.is_accepted else "try.rejected")
+        return Text("attempt.accepted" if record.is_accepted else "attempt.rejected")
     if record.score is None:
-        return Text("try.unscored")
+        return Text("attempt.unscored")
     if record.is_passed is None:
         return create_verbatim_text(record.score)
-    return Text("try.passed" if record.is_passed else "try.not_passed", score=record.score)
+    return Text("attempt.passed" if record.is_passed else "attempt.not_passed", score=record.score)

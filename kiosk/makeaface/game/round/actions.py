@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from makeaface.domain.records import TryRecord
+from makeaface.domain.records import AttemptRecord
 from makeaface.game.phases import (
     BaselinePhase,
     ClosingPhase,
@@ -65,10 +65,10 @@ def get_actions(scene: RoundScene, *, is_staff_mode: bool) -> Actions:
     return actions | {Button.BREAK: Action.PAUSE}
 
 
-def get_decidable_try(scene: RoundScene) -> TryRecord | None:
-    """Return the saved try that OK and IMITATE refer to: the displayed or the previous one."""
+def get_decidable_attempt(scene: RoundScene) -> AttemptRecord | None:
+    """Return the saved attempt that OK and IMITATE refer to: the displayed or the previous one."""
     if isinstance(scene.phase, ResultPhase) or scene.round.decision_deadline is not None:
-        return scene.round.tries[-1]
+        return scene.round.attempts[-1]
     return None
 
 
@@ -93,7 +93,7 @@ def _get_next_action(scene: RoundScene) -> Action:
 def _get_decision_actions(scene: RoundScene) -> Actions:
     round_ = scene.round
     accept_action = Action.GUESS if round_.activity.time_limit_seconds else Action.ACCEPT
-    if record := get_decidable_try(scene):
+    if record := get_decidable_attempt(scene):
         # Without feedback, or in charades, the labels must not reveal the measurement.
         is_judged = round_.activity.has_feedback and not round_.is_timed
         is_success = record.is_success if is_judged else record.is_accepted

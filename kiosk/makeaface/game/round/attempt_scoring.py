@@ -1,20 +1,20 @@
-"""The end conditions of a try, its outcome, and the record that is stored for it."""
+"""The end conditions of an attempt, its outcome, and the record that is stored for it."""
 
-from makeaface.domain.records import Outcome, TryRecord
+from makeaface.domain.records import AttemptRecord, Outcome
 from makeaface.game.phases import ExpressionPeaks, MeasuringPhase, ScoringPhase
 from makeaface.game.round import timing
 from makeaface.game.state import RoundScene
 from makeaface_models.scoring.levels import Level, compute_pass_fraction
 from makeaface_models.types import MAX_SCORE, FaceStatus
 
-# A try ends when its peak passes a level and then does not improve for PLATEAU_SECONDS[level] of
-# visible time. Every level is tested, regardless of the pupil's own, so that the level setting
+# An attempt ends when its peak passes a level and then does not improve for PLATEAU_SECONDS[level]
+# of visible time. Every level is tested, regardless of the pupil's own, so that the level setting
 # never changes a stored score.
 PLATEAU_SECONDS = {Level.TRICKY: 0.4, Level.USUAL: 1.5, Level.GENTLE: 2.5, Level.BEGINNER: 3.5}
 _MIN_PLATEAU_SECONDS = min(PLATEAU_SECONDS.values())
 
 
-def is_try_complete(scene: RoundScene, phase: ScoringPhase) -> bool:
+def is_attempt_complete(scene: RoundScene, phase: ScoringPhase) -> bool:
     """Return whether the score has reached a plateau or the response time has elapsed."""
     round_ = scene.round
     if round_.is_timed or not _is_measured(scene) or not phase.is_reaction_time_over:
@@ -59,7 +59,7 @@ def get_timeout_outcome(scene: RoundScene, phase: MeasuringPhase) -> Outcome:
 
 
 def get_current_outcome(scene: RoundScene) -> Outcome:
-    """Return the measured outcome at the moment when a button ends the try."""
+    """Return the measured outcome at the moment when a button ends the attempt."""
     status = scene.visibility.status
     if status is not None and status != FaceStatus.OK:
         return get_interrupted_outcome(scene, Outcome(status))
@@ -70,7 +70,9 @@ def is_pass_reached(scene: RoundScene, phase: ScoringPhase) -> bool:
     return any(_compute_fraction(scene, peaks, scene.round.level) >= 1 for peaks in phase.peaks)
 
 
-def build_try_record(scene: RoundScene, outcome: Outcome, *, is_accepted: bool) -> TryRecord:
+def build_attempt_record(
+    scene: RoundScene, outcome: Outcome, *, is_accepted: bool
+) -> AttemptRecord:
     """Describe the accepted expression that was made best. A failed warm-up scores 0."""
     round_ = scene.round
     target = round_.cue.target
@@ -82,7 +84,7 @@ def build_try_record(scene: RoundScene, outcome: Outcome, *, is_accepted: bool) 
         target = peaks.expression
         score, gain = _get_rounded_peaks(peaks)
         is_passed = _compute_fraction(scene, peaks, round_.level) >= 1
-    return TryRecord(
+    return AttemptRecord(
         round_id=round_.id,
         pupil_id=round_.pupil.id if round_.pupil else None,
         activity=round_.activity.name,

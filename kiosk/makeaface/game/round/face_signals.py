@@ -1,4 +1,4 @@
-"""The values that one frame contributes to a try or a step, and to the gauge."""
+"""The values that one frame contributes to an attempt or a step, and to the gauge."""
 
 from makeaface.game.round_state import Round
 from makeaface_models.expressions import EXPRESSIONS, Expression

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from makeaface.domain.records import Outcome, PromptLevel
-from makeaface.domain.store_commands import SaveTry
+from makeaface.domain.store_commands import SaveAttempt
 from makeaface.game.effects import Effects
 from makeaface.game.phases import (
     BaselinePhase,
@@ -50,7 +50,7 @@ def enter_phase(round_: Round, phase: Phase, now: float) -> RoundScene:
 
 
 def advance_phase(scene: RoundScene, now: float) -> RoundScene | SummaryScene:
-    """Leave a phase that saves no try, because it is complete or its time is over."""
+    """Leave a phase that saves no attempt, because it is complete or its time is over."""
     round_ = scene.round
     match scene.phase:
         case IntroPhase() if not round_.activity.uses_camera:
@@ -110,14 +110,14 @@ def advance_cue(
     return present_cue(round_, now)
 
 
-def save_try(
+def save_attempt(
     scene: RoundScene, outcome: Outcome, *, is_accepted: bool = False
 ) -> tuple[Round, Effects]:
     round_ = scene.round
-    record = attempt_scoring.build_try_record(scene, outcome, is_accepted=is_accepted)
+    record = attempt_scoring.build_attempt_record(scene, outcome, is_accepted=is_accepted)
     round_ = replace(
         round_,
-        tries=(*round_.tries, record),
+        attempts=(*round_.attempts, record),
         decision_deadline=None,
         onset_filter=round_.onset_filter and round_.onset_filter.restart(),
     )
@@ -128,26 +128,28 @@ def save_try(
         )
         has_moved = scene.phase.has_moved or is_relaxed or record.is_success
         round_ = replace(
-            round_, has_moved=round_.has_moved or has_moved, is_last_try_motionless=not has_moved
+            round_,
+            has_moved=round_.has_moved or has_moved,
+            is_last_attempt_motionless=not has_moved,
         )
     if record.is_passed and record.target != Expression.NEUTRAL:
         movement = (record.target, get_guided_hints(record.target)[-1])
         round_ = replace(round_, achieved_movement=round_.achieved_movement or movement)
-    return round_, (SaveTry(record),)
+    return round_, (SaveAttempt(record),)
 
 
-def end_try(
+def end_attempt(
     scene: RoundScene, outcome: Outcome, now: float, *, is_accepted: bool = False
 ) -> Transition:
-    round_, effects = save_try(scene, outcome, is_accepted=is_accepted)
+    round_, effects = save_attempt(scene, outcome, is_accepted=is_accepted)
     return enter_phase(round_, ResultPhase(), now), effects
 
 
 def end_round(scene: RoundScene, now: float) -> tuple[SummaryScene, Effects]:
-    """End the round in any phase, saving the try in progress."""
+    """End the round in any phase, saving the attempt in progress."""
     if not isinstance(scene.phase, ScoringPhase):
         return enter_summary(scene.round, now), ()
-    round_, effects = save_try(scene, attempt_scoring.get_interrupted_outcome(scene))
+    round_, effects = save_attempt(scene, attempt_scoring.get_interrupted_outcome(scene))
     return enter_summary(round_, now), effects
 
 
@@ -160,7 +162,7 @@ def enter_summary(round_: Round, now: float) -> SummaryScene:
 
 
 def is_cue_held(round_: Round) -> bool:
-    """Return whether the face has shown one of the cue's expressions since the previous try."""
+    """Return whether the face has shown one of the cue's expressions since the previous attempt."""
     return any(map(round_.is_expression_held, round_.cue.accepted_expressions))
 
 

@@ -118,7 +118,7 @@ def _handle_step_frame(
     if not is_time_elapsed:
         return scene, ()
     if isinstance(phase, WarmupPhase):
-        return flow.end_try(scene, Outcome.SCORED, now)
+        return flow.end_attempt(scene, Outcome.SCORED, now)
     return advance_phase(scene, now), ()
 
 
@@ -170,8 +170,8 @@ def _handle_scoring_frame(
     scene = _replace_measuring_phase(scene, phase)
     if phase.has_moved and round_.decision_deadline is not None:
         scene = replace(scene, round=replace(round_, decision_deadline=None))
-    if attempt_scoring.is_try_complete(scene, phase):
-        return flow.end_try(scene, Outcome.SCORED, now)
+    if attempt_scoring.is_attempt_complete(scene, phase):
+        return flow.end_attempt(scene, Outcome.SCORED, now)
     return scene, ()
 
 

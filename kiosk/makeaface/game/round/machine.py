@@ -8,7 +8,7 @@ from makeaface.domain.activities.definitions import Activity
 from makeaface.domain.activities.story_map import list_stops
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.records import Outcome, generate_id
-from makeaface.domain.store_commands import OverrideTry, RejectTry, SaveTry
+from makeaface.domain.store_commands import AcceptAttempt, RejectAttempt, SaveAttempt
 from makeaface.game.phases import (
     ClosingPhase,
     FramingPhase,
@@ -20,8 +20,8 @@ from makeaface.game.phases import (
     WarmupPhase,
 )
 from makeaface.game.round import attempt_scoring, flow, pause, prompt_hierarchy, recognition, timing
-from makeaface.game.round.actions import ANSWER_BUTTONS, Action, get_actions, get_decidable_try
-from makeaface.game.round.flow import Transition, advance_phase, end_round, end_try, enter_phase
+from makeaface.game.round.actions import ANSWER_BUTTONS, Action, get_actions, get_decidable_attempt
+from makeaface.game.round.flow import Transition, advance_phase, end_attempt, end_round, enter_phase
 from makeaface.game.round_state import Round
 from makeaface.game.state import GameState, RoundScene
 from makeaface_firmware.controls import Button
@@ -66,8 +66,8 @@ def handle_press(
     action = get_actions(scene, is_staff_mode=is_staff_mode).get(button)
     next_scene, effects = _apply_action(scene, action, button, now)
     if action == Action.GUESS and not is_staff_mode:
-        records = [effect.record for effect in effects if isinstance(effect, SaveTry)]
-        effects = tuple(SaveTry(replace(record, is_accepted=False)) for record in records)
+        records = [effect.record for effect in effects if isinstance(effect, SaveAttempt)]
+        effects = tuple(SaveAttempt(replace(record, is_accepted=False)) for record in records)
     return next_scene, effects
 
 
@@ -84,12 +84,12 @@ def _apply_action(
             return advance_phase(scene, now), ()
         case Action.SKIP:
             return _skip_cue(scene, now)
-        case Action.ACCEPT | Action.GUESS if not get_decidable_try(scene):
+        case Action.ACCEPT | Action.GUESS if not get_decidable_attempt(scene):
             return _accept_phase(scene, now)
         case Action.ACCEPT | Action.GUESS:
-            return _overrule_last_try(round_, now, is_accepted=True)
+            return _decide_last_attempt(round_, now, is_accepted=True)
         case Action.REJECT | Action.REJECT_PREVIOUS:
-            return _overrule_last_try(round_, now, is_accepted=False)
+            return _decide_last_attempt(round_, now, is_accepted=False)
         case Action.REPEAT:
             return replace(scene, repeat_time=now), ()
         case Action.WAIVE_FRAMING:
@@ -116,15 +116,15 @@ def handle_timeout(scene: RoundScene, now: float) -> Transition:
     if needs_frames and scene.visibility.status is None:
         return end_round(scene, now)
     if isinstance(scene.phase, ScoringPhase | WarmupPhase):
-        return end_try(scene, attempt_scoring.get_timeout_outcome(scene, scene.phase), now)
+        return end_attempt(scene, attempt_scoring.get_timeout_outcome(scene, scene.phase), now)
     return advance_phase(scene, now), ()
 
 
 def _expire_round(scene: RoundScene, now: float) -> Transition:
-    """End the round. If it was waiting for a face, one try records why none was seen."""
+    """End the round. If it was waiting for a face, one attempt records why none was seen."""
     status = scene.visibility.dominant_hidden_status
     if isinstance(scene.phase, FramingPhase) and status and not scene.round.activity.is_free_play:
-        round_, effects = flow.save_try(scene, Outcome(status))
+        round_, effects = flow.save_attempt(scene, Outcome(status))
         return flow.enter_summary(round_, now), effects
     return end_round(scene, now)
 
@@ -132,7 +132,7 @@ def _expire_round(scene: RoundScene, now: float) -> Transition:
 def _continue_phase(scene: RoundScene, now: float) -> Transition:
     match scene.phase:
         case ScoringPhase() | WarmupPhase():
-            return end_try(scene, attempt_scoring.get_current_outcome(scene), now)
+            return end_attempt(scene, attempt_scoring.get_current_outcome(scene), now)
         case ResultPhase() if not scene.round.is_self_paced:  # This skips the remaining attempts.
             return flow.advance_cue(scene.round, now), ()
         case ClosingPhase():
@@ -143,33 +143,33 @@ def _continue_phase(scene: RoundScene, now: float) -> Transition:
 def _skip_cue(scene: RoundScene, now: float) -> Transition:
     if isinstance(scene.phase, QuestionPhase):
         return advance_phase(scene, now), ()
-    round_, effects = flow.save_try(scene, Outcome.SKIPPED)
+    round_, effects = flow.save_attempt(scene, Outcome.SKIPPED)
     return flow.advance_cue(round_, now), effects
 
 
 def _accept_phase(scene: RoundScene, now: float) -> Transition:
-    """Accept the try or the step in progress, whatever has been measured."""
+    """Accept the attempt or the step in progress, whatever has been measured."""
     match scene.phase:
         case MovementPhase() | ClosingPhase() as phase:
             round_ = replace(scene.round, has_moved=True)
             return enter_phase(round_, replace(phase, is_complete=True), now), ()
         case WarmupPhase():
             return advance_phase(scene, now), ()
-    return end_try(scene, attempt_scoring.get_current_outcome(scene), now, is_accepted=True)
+    return end_attempt(scene, attempt_scoring.get_current_outcome(scene), now, is_accepted=True)
 
 
-def _overrule_last_try(round_: Round, now: float, *, is_accepted: bool) -> Transition:
-    """Change the saved try and return to its result. Any attempt that had begun restarts later."""
-    record = replace(round_.tries[-1], is_accepted=is_accepted, is_rejected=not is_accepted)
+def _decide_last_attempt(round_: Round, now: float, *, is_accepted: bool) -> Transition:
+    """Change the saved attempt and return to its result. A newer attempt restarts later."""
+    record = replace(round_.attempts[-1], is_accepted=is_accepted, is_rejected=not is_accepted)
     round_ = replace(
         round_,
-        tries=(*round_.tries[:-1], record),
+        attempts=(*round_.attempts[:-1], record),
         cue_index=record.cue_number - 1,
         attempt_number=record.attempt_number,
         prompt_level=record.prompt_level or round_.prompt_level,
         has_moved=round_.has_moved or is_accepted,
         decision_deadline=None,
     )
-    effect_type = OverrideTry if is_accepted else RejectTry
+    effect_type = AcceptAttempt if is_accepted else RejectAttempt
     effect = effect_type(record.round_id, record.cue_number, record.attempt_number)
     return enter_phase(round_, ResultPhase(), now), (effect,)

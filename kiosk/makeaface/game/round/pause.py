@@ -46,7 +46,7 @@ def _get_break_seconds(scene: RoundScene) -> float:
 
 
 def _rewind_phase(phase: Phase) -> Phase:
-    """Return `phase` in the state from which it resumes. A try keeps the peaks it has reached."""
+    """Return `phase` in the state from which it resumes. An attempt keeps its peaks."""
     match phase:
         case BaselinePhase(is_retry=is_retry):
             return BaselinePhase(is_retry=is_retry)

@@ -26,7 +26,7 @@ BASELINE_SECONDS = 3.0
 MIN_FRAMING_SECONDS = 1.0  # A shorter phase would make the screen flash.
 MAX_EXPOSURE_WAIT_SECONDS = 4.0  # Under changing light, the exposure may never settle.
 MIN_RELAX_SECONDS = 2.0
-LATE_DECISION_SECONDS = 4.0  # After a result has gone, OK and IMITATE still refer to its try.
+LATE_DECISION_SECONDS = 4.0  # After a result has gone, OK and IMITATE still refer to its attempt.
 _BREATH_SECONDS = 2.5
 _MAX_HIDDEN_SECONDS = 10  # The maximum extension of a phase for a hidden face.
 _FIRST_FRAME_TIMEOUT_SECONDS = 15
@@ -47,14 +47,14 @@ _MOTIONLESS_WAIT_FRACTION = 0.25
 def get_reaction_seconds(scene: RoundScene) -> float:
     """Return the unmeasured time to understand the cue and release the previous expression.
 
-    A try with a model takes longer, because the avatar moves first.
+    An attempt with a model takes longer, because the avatar moves first.
     """
     has_model = scene.round.prompt_level.rank >= PromptLevel.MODEL.rank
     return 2.0 if has_model and isinstance(scene.phase, ScoringPhase) else 1.5
 
 
 def get_response_seconds(scene: RoundScene, phase: MeasuringPhase) -> float:
-    """Return the visible time after which a try or a step ends without success."""
+    """Return the visible time after which an attempt or a step ends without success."""
     round_ = scene.round
     wait_seconds = round_.settings.wait_seconds
     if not round_.activity.has_feedback:

@@ -5,7 +5,7 @@ from typing import NamedTuple, assert_never
 
 from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
 from makeaface.domain.avatars import AVATARS
-from makeaface.domain.records import Modality, Outcome, PromptLevel, TryRecord
+from makeaface.domain.records import AttemptRecord, Modality, Outcome, PromptLevel
 from makeaface.domain.settings import Settings
 from makeaface.domain.stories import Story
 from makeaface.game.phases import (
@@ -38,14 +38,14 @@ from makeaface_models.scoring.hints import get_guided_hints
 from makeaface_models.scoring.levels import is_level_passed
 
 
-class Speech(NamedTuple):
-    prompt_key: str
+class VoicePrompt(NamedTuple):
+    voice_prompt_key: str
     start_time: float  # Distinguishes consecutive occurrences of the same prompt.
     volume_percent: int
     recording_path: Path | None = None
 
 
-def get_prompt_key(scene: RoundScene) -> str:
+def get_voice_prompt_key(scene: RoundScene) -> str:
     """Return the translation key of the current phase's prompt."""
     round_ = scene.round
     match scene.phase:
@@ -88,8 +88,8 @@ def get_prompt_key(scene: RoundScene) -> str:
 
 
 def get_result_key(round_: Round) -> str:
-    """Return the translation key for the round's latest try."""
-    record = round_.tries[-1]
+    """Return the translation key for the round's latest attempt."""
+    record = round_.attempts[-1]
     story = round_.cue.story
     if not round_.activity.has_feedback:
         return "result.thanks"
@@ -103,14 +103,14 @@ def get_result_key(round_: Round) -> str:
         return "result.unseen"
     if is_story_resolved(round_):
         return "result.together"
-    if round_.is_last_try_motionless:
+    if round_.is_last_attempt_motionless:
         return (
             "result.help" if prompt_hierarchy.get_retry_prompt_level(round_) else "result.watched"
         )
     return "result.tried"
 
 
-def is_passed_by_guidance(round_: Round, record: TryRecord) -> bool:
+def is_passed_by_guidance(round_: Round, record: AttemptRecord) -> bool:
     """Return whether `record` passed, but would not have at the pupil's own level."""
     if not record.is_success or record.is_accepted or record.score is None:
         return False
@@ -120,8 +120,8 @@ def is_passed_by_guidance(round_: Round, record: TryRecord) -> bool:
 
 
 def is_story_resolved(round_: Round) -> bool:
-    """Return whether the latest try resolves a story. With guided help it always does."""
-    record = round_.tries[-1]
+    """Return whether the latest attempt resolves a story. With guided help it always does."""
+    record = round_.attempts[-1]
     is_guided = record.prompt_level == PromptLevel.GUIDED and record.outcome == Outcome.SCORED
     return round_.cue.story is not None and (record.is_success or is_guided)
 
@@ -139,28 +139,28 @@ def is_repeatable(scene: RoundScene) -> bool:
     return False
 
 
-def get_speech(state: GameState) -> Speech | None:
+def get_voice_prompt(state: GameState) -> VoicePrompt | None:
     """Return the voice prompt of the scene, or None if it is silent."""
     match state.scene:
         case RoundScene() as scene:
-            return _get_round_speech(scene)
+            return _get_round_voice_prompt(scene)
         case SummaryScene(round=round_, start_time=start_time):
-            return _create_speech(round_.settings, "finished.thanks", start_time)
+            return _create_voice_prompt(round_.settings, "finished.thanks", start_time)
         case PausedScene() as scene if scene.is_closing or scene.is_ready:
-            prompt_key = "pause.closing" if scene.is_closing else "pause.ready"
-            return _create_speech(scene.round_scene.round.settings, prompt_key)
+            voice_prompt_key = "pause.closing" if scene.is_closing else "pause.ready"
+            return _create_voice_prompt(scene.round_scene.round.settings, voice_prompt_key)
         case ChoiceScene() as scene:
             option = scene.options[scene.selected_index]
             group = "intro" if option in PUPIL_ACTIVITIES else "choice"
-            return _create_speech(state.player_settings, f"{group}.{option}")
+            return _create_voice_prompt(state.player_settings, f"{group}.{option}")
         case AvatarChoiceScene():
-            return _create_speech(state.player_settings, "choice.avatars")
+            return _create_voice_prompt(state.player_settings, "choice.avatars")
         case StickerScene():
-            return _create_speech(state.player_settings, "choice.stickers")
+            return _create_voice_prompt(state.player_settings, "choice.stickers")
     return None
 
 
-def _get_round_speech(scene: RoundScene) -> Speech | None:
+def _get_round_voice_prompt(scene: RoundScene) -> VoicePrompt | None:
     round_ = scene.round
     start_time = scene.repeat_time or scene.start_time
     match scene.phase:
@@ -168,21 +168,29 @@ def _get_round_speech(scene: RoundScene) -> Speech | None:
             return None
         case FramingPhase() if not scene.visibility.displayed_warning:
             return None
-    prompt_key = get_prompt_key(scene)
+    voice_prompt_key = get_voice_prompt_key(scene)
     # The repetition of a question about a story is the story itself.
-    is_retold = scene.repeat_time is not None and prompt_key in ("guide.story", "question.story")
+    is_retold = scene.repeat_time is not None and voice_prompt_key in (
+        "guide.story",
+        "question.story",
+    )
     if (is_retold or isinstance(scene.phase, StoryPhase)) and (story := round_.cue.story):
         recording_path = story.custom_content.recording_path if story.custom_content else None
-        return _create_speech(round_.settings, _get_story_key(story), start_time, recording_path)
-    return _create_speech(round_.settings, prompt_key, start_time)
+        return _create_voice_prompt(
+            round_.settings, _get_story_key(story), start_time, recording_path
+        )
+    return _create_voice_prompt(round_.settings, voice_prompt_key, start_time)
 
 
-def _create_speech(
-    settings: Settings, prompt_key: str, start_time: float = 0, recording_path: Path | None = None
-) -> Speech | None:
+def _create_voice_prompt(
+    settings: Settings,
+    voice_prompt_key: str,
+    start_time: float = 0,
+    recording_path: Path | None = None,
+) -> VoicePrompt | None:
     if not settings.is_sound_enabled:
         return None
-    return Speech(prompt_key, start_time, settings.volume_percent, recording_path)
+    return VoicePrompt(voice_prompt_key, start_time, settings.volume_percent, recording_path)
 
 
 def _get_story_key(story: Story) -> str:

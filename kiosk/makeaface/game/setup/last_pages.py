@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from makeaface.domain.checks import SOUND_TEST_PROMPT_KEY, CheckResult, CheckStatus
+from makeaface.domain.checks import SOUND_TEST_VOICE_PROMPT_KEY, CheckResult, CheckStatus
 from makeaface.domain.store_commands import UpdatePreferences
-from makeaface.game.effects import Effect, PlayPrompt
+from makeaface.game.effects import Effect, PlayVoicePrompt
 from makeaface.game.events import Event
 from makeaface.game.pages.staff_code_pages import ChooseStaffCodePage
 from makeaface.game.setup.messages import RunSetupChecks, SetupChecksFinished
@@ -43,7 +43,7 @@ class SoundOutputPage(SetupPage):
         for output in self.options.sound_outputs:
             page = replace(self.create_next_page(SoundTestPage), card_name=output.card_name)
             label = Text(f"setup.output_{output.kind}", name=output.description)
-            yield MenuEntry(label, page, (PlayPrompt(SOUND_TEST_PROMPT_KEY),))
+            yield MenuEntry(label, page, (PlayVoicePrompt(SOUND_TEST_VOICE_PROMPT_KEY),))
         is_sound_heard = self.observations.is_sound_heard
         yield _create_results_entry(
             state, self, Text("setup.no_sound"), is_sound_heard=is_sound_heard
@@ -65,7 +65,9 @@ class SoundTestPage(SetupPage):
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
         choice = UpdatePreferences({"sound_output": self.card_name})
         yield _create_results_entry(state, self, Text("setup.yes"), choice, is_sound_heard=True)
-        yield MenuEntry(Text("setup.play_again"), effects=(PlayPrompt(SOUND_TEST_PROMPT_KEY),))
+        yield MenuEntry(
+            Text("setup.play_again"), effects=(PlayVoicePrompt(SOUND_TEST_VOICE_PROMPT_KEY),)
+        )
         outputs_page = self.create_next_page(SoundOutputPage, is_sound_heard=False)
         previous_step = self.parent and self.parent.parent
         yield MenuEntry(Text("setup.try_another"), replace(outputs_page, parent=previous_step))

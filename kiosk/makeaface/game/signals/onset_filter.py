@@ -18,7 +18,7 @@ class OnsetFilter:
     """Both arrays have shape (2, 7): a row of scores and a row of gains."""
 
     smoothed: FloatArray
-    minimum: FloatArray  # Of `smoothed`, since the resting face or the previous try.
+    minimum: FloatArray  # Of `smoothed`, since the resting face or the previous attempt.
 
     def restart(self) -> "OnsetFilter":
         return OnsetFilter(self.smoothed, self.smoothed)

@@ -1,4 +1,4 @@
-"""The peak of a per-frame value's quantile over a sliding window: a try's score, or its gain."""
+"""The peak of a per-frame value's quantile over a sliding window: an attempt's score or gain."""
 
 from dataclasses import dataclass, replace
 

@@ -14,14 +14,14 @@ from makeaface.storage.validation.stores import attach_for_reading
 def is_redundant(
     connection: sqlite3.Connection, path: Path, policy: RetentionPolicy | None = None
 ) -> bool:
-    """Return whether the store has every try of `path` that is neither erased nor expired."""
+    """Return whether the store has every attempt of `path` that is neither erased nor expired."""
     with suppress(CorruptStoreError), attach_for_reading(connection, path):
         return not has_unique_rows(connection, policy or load_retention_policy(connection))
     return False
 
 
 def has_unique_rows(connection: sqlite3.Connection, policy: RetentionPolicy) -> bool:
-    """Return whether `other` has a try, neither erased nor expired, that `main` lacks."""
+    """Return whether `other` has an attempt, neither erased nor expired, that `main` lacks."""
     is_expired = policy.build_condition("candidate")
     for table in ROUND_TABLES:
         if not connection.execute(f"SELECT 1 FROM other.{table.name} LIMIT 1").fetchall():

@@ -39,7 +39,7 @@ AUTOMATIC_LABEL = "auto"
 class BackupReport:
     path: Path
     kept_path: Path | None = None  # Where the previous backup at `path` was moved.
-    unsaved_try_count: int = 0  # Tries in the backup that are not in the store.
+    unsaved_attempt_count: int = 0  # Attempts in the backup that are not in the store.
     warnings: list[str] = field(default_factory=list)
 
 
@@ -158,7 +158,7 @@ def _write_target(session: StoreSession, location: Location, report: BackupRepor
 
     try:
         with write_backup(session, path, backup_id, register_target) as copy:
-            report.unsaved_try_count = import_spool(copy, session.data_directory)
+            report.unsaved_attempt_count = import_spool(copy, session.data_directory)
             if report.kept_path:
                 path.rename(report.kept_path)
                 with _warn_if_unregistered(report), transaction(session.connection):

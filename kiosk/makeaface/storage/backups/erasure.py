@@ -35,14 +35,14 @@ from makeaface.storage.retention.policy import (
 )
 from makeaface.stories import library as story_library
 
-_COUNT_TRIES = "SELECT count(*) FROM tries"
+_COUNT_ATTEMPTS = "SELECT count(*) FROM tries"
 
 
 @dataclass(frozen=True)
 class ErasureReport:
     backups: PruningReport
     incomplete_erasures: list[str]
-    deleted_count: int = 0  # Tries for an erasure, rounds for an expiry.
+    deleted_count: int = 0  # Attempts for an erasure, rounds for an expiry.
     overdue_round_count: int = 0  # Expired by the system date, which nothing confirms.
 
 
@@ -70,14 +70,14 @@ def erase_pupils(
     connection = session.connection
     is_everything = is_inverted and not pupil_ids
     with transaction(connection):
-        try_count = get_value(connection, _COUNT_TRIES)
+        attempt_count = get_value(connection, _COUNT_ATTEMPTS)
         insert_pupil_tombstones(connection, pupil_ids, is_inverted=is_inverted)
         delete_erased_rows(connection)
-        try_count -= get_value(connection, _COUNT_TRIES)
+        attempt_count -= get_value(connection, _COUNT_ATTEMPTS)
         pending_erasure = PendingErasure.EVERYTHING if is_everything else PendingErasure.TOMBSTONES
         registry.mark_erasure_pending(session, pending_erasure)
         connection.execute("UPDATE kiosk SET vacuum_pending = true")
-    return replace(finish_erasure(session), deleted_count=try_count)
+    return replace(finish_erasure(session), deleted_count=attempt_count)
 
 
 def remove_library_items(session: StoreSession, names: Collection[str]) -> ErasureReport:

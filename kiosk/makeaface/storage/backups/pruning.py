@@ -191,7 +191,7 @@ def _prune_internal_backup(
 
 
 def _replace_corrupt_backup(session: StoreSession, backup: Backup, policy: RetentionPolicy) -> None:
-    """Shred a corrupt file, after saving as a backup any readable try that the store lacks."""
+    """Shred a corrupt file, after saving as a backup any readable attempt that the store lacks."""
     connection = session.connection
     if backup.pending_erasure != PendingErasure.EVERYTHING and backup.path.is_file():
         with translate_sqlite_errors(backup.path), salvage_store(backup.path) as salvaged:

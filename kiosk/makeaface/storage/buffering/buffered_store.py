@@ -83,7 +83,7 @@ class BufferedStore:
         elif isinstance(command, commands.KeepClass):
             self._queue.writes.append(Write(record_installation))
         else:
-            is_record = isinstance(command, commands.SaveTry | commands.SaveAnswer)
+            is_record = isinstance(command, commands.SaveAttempt | commands.SaveAnswer)
             self._queue.writes.append(
                 Write(
                     lambda session: apply_command(session.connection, command, today, is_trusted),
@@ -148,7 +148,7 @@ class BufferedStore:
         self._dates.update_date()
         if self._queue.writes or self.write_error:
             self._flush()
-        self.store.mask_write_times()  # Advances ctime, which cannot be set, past the last try.
+        self.store.mask_write_times()  # Advances ctime, which cannot be set, past the last attempt.
         key = self._dates.history, self.retention_days
         if key == self._maintenance_key or self.write_error or self._queue.writes:
             return
@@ -168,16 +168,16 @@ class BufferedStore:
         self._maintenance_key = key
 
     def close(self) -> None:
-        """Save what is queued, and warn of any try that is left. The object remains usable."""
+        """Save what is queued, and warn of any attempt that is left. The object remains usable."""
         self._flush(_LONG_LOCK_TIMEOUT_SECONDS)
-        if try_count := len(self._queue.unsaved_records):
+        if attempt_count := len(self._queue.unsaved_records):
             advice = "They are lost unless the kiosk can save them before it stops"
             if self._queue.spool_records():
                 advice = (
                     "They are lost at power-off: first repair the disk and start the kiosk, "
                     "or run `makeaface backup FILE` to another disk"
                 )
-            self.pending_warnings.append(f"Tries not saved to the store: {try_count}. {advice}")
+            self.pending_warnings.append(f"Tries not saved to the store: {attempt_count}. {advice}")
 
     def _queue_write(self, write: Callable[[sqlite3.Connection], None]) -> None:
         self._queue.writes.append(Write(lambda session: write(session.connection)))

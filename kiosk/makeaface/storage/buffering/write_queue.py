@@ -1,11 +1,11 @@
-"""Queue and retry the running kiosk's writes: a bad disk delays a try, and never loses it."""
+"""Queue and retry the running kiosk's writes: a bad disk delays an attempt, and never loses it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from makeaface.domain.pupils import Pupil
-from makeaface.domain.records import RecognitionAnswer, TryRecord
+from makeaface.domain.records import AttemptRecord, RecognitionAnswer
 from makeaface.errors import get_fault_cause
 from makeaface.storage.database.connection import transaction
 from makeaface.storage.database.errors import CorruptStoreError, StoreBusyError, StoreError
@@ -22,7 +22,7 @@ _MAX_WRITE_ATTEMPTS = 3  # One each after a recovery and after releasing the res
 @dataclass(frozen=True)
 class Write:
     apply: Callable[[StoreSession], None]
-    record: TryRecord | RecognitionAnswer | None = None  # The one that it saves.
+    record: AttemptRecord | RecognitionAnswer | None = None  # The one that it saves.
 
 
 class WriteQueue:
@@ -36,7 +36,7 @@ class WriteQueue:
         self._add_warning = add_warning
 
     @property
-    def unsaved_records(self) -> list[TryRecord | RecognitionAnswer]:
+    def unsaved_records(self) -> list[AttemptRecord | RecognitionAnswer]:
         return [write.record for write in self.writes if write.record]
 
     @contextmanager
@@ -74,7 +74,7 @@ class WriteQueue:
                 self._add_warning("The disk is full. Scores now use the reserve: free some space")
 
     def spool_records(self) -> bool:
-        """Copy the queued tries to the spool, and return whether that succeeded."""
+        """Copy the queued attempts to the spool, and return whether that succeeded."""
         try:
             with open_spool(self._store.data_directory) as connection:
                 for record in self.unsaved_records:

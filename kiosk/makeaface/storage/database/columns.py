@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any, NamedTuple, get_args
 
-from makeaface.domain.records import RecognitionAnswer, TryRecord
+from makeaface.domain.records import AttemptRecord, RecognitionAnswer
 
 
 class Column(NamedTuple):
@@ -21,8 +21,8 @@ def _describe_columns(record_type: Any, **field_names: str) -> dict[str, Column]
 
 
 # By column name, in the order of the export. Both are released formats: only append.
-TRY_COLUMNS = _describe_columns(
-    TryRecord,
+ATTEMPT_COLUMNS = _describe_columns(
+    AttemptRecord,
     task="task",
     target="target",
     place="cue_number",
@@ -55,7 +55,7 @@ ANSWER_COLUMNS = _describe_columns(
     avatar="avatar",
 )
 ROUND_COLUMNS = _describe_columns(
-    TryRecord,
+    AttemptRecord,
     id="round_id",
     pupil="pupil_id",
     kiosk="kiosk_id",

@@ -11,7 +11,7 @@ from makeaface.storage.queries.tombstones import delete_erased_rows, insert_tomb
 
 @dataclass(frozen=True)
 class ImportSummary:
-    try_count: int  # New tries.
+    attempt_count: int  # New attempts.
     pupil_count: int  # New pupils.
     has_new_tombstones: bool
 

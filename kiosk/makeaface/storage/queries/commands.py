@@ -19,15 +19,15 @@ def apply_command(
 ) -> None:
     """`today` and `is_date_trusted` are those of the time at which `command` was submitted."""
     match command:
-        case commands.SaveTry(record) | commands.SaveAnswer(record):
+        case commands.SaveAttempt(record) | commands.SaveAnswer(record):
             record = replace(record, date=today, is_date_trusted=is_date_trusted)
             rounds.insert_record(connection, record)
-        case commands.OverrideTry():
-            rounds.update_try_flags(connection, command, counts=True, rejected=False)
-        case commands.RejectTry():
-            rounds.update_try_flags(connection, command, counts=False, rejected=True)
-        case commands.SetTryUndone():
-            rounds.update_try_flags(connection, command, try_undone=command.is_undone)
+        case commands.AcceptAttempt():
+            rounds.update_attempt_flags(connection, command, counts=True, rejected=False)
+        case commands.RejectAttempt():
+            rounds.update_attempt_flags(connection, command, counts=False, rejected=True)
+        case commands.SetAttemptUndone():
+            rounds.update_attempt_flags(connection, command, try_undone=command.is_undone)
         case commands.SetRoundUndone(round_id, is_undone):
             rounds.set_round_undone(connection, round_id, is_undone)
         case commands.MoveRound(round_id, pupil_id):

@@ -1,4 +1,4 @@
-"""Stream one row per try or per recognition answer, as CSV or JSON.
+"""Stream one row per attempt or per recognition answer, as CSV or JSON.
 
 SQLite formats each line, which is about twice as fast as passing its cells through Python.
 """
@@ -10,16 +10,16 @@ from enum import Enum
 from typing import TextIO
 
 from makeaface.domain.pupils import build_pupil_labels
-from makeaface.storage.database.columns import ANSWER_COLUMNS, ROUND_COLUMNS, TRY_COLUMNS
+from makeaface.storage.database.columns import ANSWER_COLUMNS, ATTEMPT_COLUMNS, ROUND_COLUMNS
 from makeaface.storage.queries.pupils import list_pupils
 from makeaface.tables import FORMULA_PREFIXES
 
 _ROUND_COLUMNS = ("kiosk", "round", "pupil", "pupil_id", "date", "date_trusted", "activity")
-_TRY_COLUMNS = ["undone" if name == "try_undone" else name for name in TRY_COLUMNS]
-_TRY_COLUMNS.insert(_TRY_COLUMNS.index("outcome"), "seed")
+_ATTEMPT_COLUMNS = ["undone" if name == "try_undone" else name for name in ATTEMPT_COLUMNS]
+_ATTEMPT_COLUMNS.insert(_ATTEMPT_COLUMNS.index("outcome"), "seed")
 _ANSWER_COLUMNS = [*ANSWER_COLUMNS, "undone"]
 _ANSWER_COLUMNS.insert(_ANSWER_COLUMNS.index("level"), "correct")
-_STORED_COLUMNS = ROUND_COLUMNS | TRY_COLUMNS | ANSWER_COLUMNS
+_STORED_COLUMNS = ROUND_COLUMNS | ATTEMPT_COLUMNS | ANSWER_COLUMNS
 
 
 def _select_columns(*value_types: type) -> set[str]:
@@ -48,7 +48,9 @@ class ExportTable:
         return (renamed_columns | self.expressions).get(column, column)
 
 
-TRIES = ExportTable("tries", (*_ROUND_COLUMNS, *_TRY_COLUMNS), {"undone": "(undone OR try_undone)"})
+ATTEMPTS = ExportTable(
+    "tries", (*_ROUND_COLUMNS, *_ATTEMPT_COLUMNS), {"undone": "(undone OR try_undone)"}
+)
 ANSWERS = ExportTable(
     "answers", (*_ROUND_COLUMNS, *_ANSWER_COLUMNS), {"correct": "(answer = target)"}
 )
@@ -58,7 +60,7 @@ def write_csv(
     connection: sqlite3.Connection,
     stream: TextIO,
     include_undone: bool = False,
-    table: ExportTable = TRIES,
+    table: ExportTable = ATTEMPTS,
 ) -> None:
     connection.create_function("escape_cell", 1, _escape_csv_cell, deterministic=True)
     fields = []
@@ -79,7 +81,7 @@ def write_json(
     connection: sqlite3.Connection,
     stream: TextIO,
     include_undone: bool = False,
-    table: ExportTable = TRIES,
+    table: ExportTable = ATTEMPTS,
 ) -> None:
     """Write one array, with one object per line."""
     fields = []

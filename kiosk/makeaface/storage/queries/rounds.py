@@ -1,4 +1,4 @@
-"""Queries on rounds and tries."""
+"""Queries on rounds and attempts."""
 
 import datetime
 import sqlite3
@@ -7,23 +7,30 @@ from typing import Any
 
 from makeaface.domain.classroom import LastRound
 from makeaface.domain.records import (
+    AttemptRecord,
     RecognitionAnswer,
-    TryRecord,
     generate_id,
 )
-from makeaface.domain.store_commands import TryCommand
-from makeaface.storage.database.columns import ANSWER_COLUMNS, ROUND_COLUMNS, TRY_COLUMNS, Column
+from makeaface.domain.store_commands import AttemptCommand
+from makeaface.storage.database.columns import (
+    ANSWER_COLUMNS,
+    ATTEMPT_COLUMNS,
+    ROUND_COLUMNS,
+    Column,
+)
 
 _DECIMAL_COUNT = 2
 
 
-def insert_record(connection: sqlite3.Connection, record: TryRecord | RecognitionAnswer) -> None:
+def insert_record(
+    connection: sqlite3.Connection, record: AttemptRecord | RecognitionAnswer
+) -> None:
     """Store `record`, unless its pupil or round is erased. A duplicate can only set `counts`."""
     values: dict[str, Any] = (
         {"activity": "recognize", "seed": None} | vars(record) | {"date": str(record.date)}
     )
-    is_try = isinstance(record, TryRecord)
-    table, columns = ("tries", TRY_COLUMNS) if is_try else ("answers", ANSWER_COLUMNS)
+    is_attempt = isinstance(record, AttemptRecord)
+    table, columns = ("tries", ATTEMPT_COLUMNS) if is_attempt else ("answers", ANSWER_COLUMNS)
     for name, value_type, _ in columns.values():
         # The conversions are needed because sqlite3 stores a numpy scalar as a blob.
         if value_type is float and values[name] is not None:
@@ -49,13 +56,15 @@ def insert_record(connection: sqlite3.Connection, record: TryRecord | Recognitio
         FROM rounds WHERE id = :round_id ON CONFLICT DO NOTHING""",
         values,
     )
-    if isinstance(record, TryRecord) and record.is_accepted:
-        key = TryCommand(record.round_id, record.cue_number, record.attempt_number)
-        update_try_flags(connection, key, counts=True, rejected=False)
+    if isinstance(record, AttemptRecord) and record.is_accepted:
+        key = AttemptCommand(record.round_id, record.cue_number, record.attempt_number)
+        update_attempt_flags(connection, key, counts=True, rejected=False)
 
 
-def update_try_flags(connection: sqlite3.Connection, key: TryCommand, **flags: bool) -> None:
-    """Set the named columns of a try, and increment its revision if that changes it."""
+def update_attempt_flags(
+    connection: sqlite3.Connection, key: AttemptCommand, **flags: bool
+) -> None:
+    """Set the named columns of an attempt, and increment its revision if that changes it."""
     columns = ", ".join(flags)
     values = ", ".join(str(int(value)) for value in flags.values())
     connection.execute(
@@ -95,23 +104,23 @@ def load_last_round(connection: sqlite3.Connection) -> LastRound | None:
         FROM rounds WHERE kiosk = (SELECT id FROM kiosk) ORDER BY number DESC LIMIT 1""").fetchone()
     if row is None:
         return None
-    round_id, pupil_id, activity, try_count, is_undone = row
-    tries = tuple(load_tries(connection, "id = ?", [round_id]))
-    return LastRound(round_id, pupil_id, activity, try_count, bool(is_undone), tries)
+    round_id, pupil_id, activity, attempt_count, is_undone = row
+    attempts = tuple(load_attempts(connection, "id = ?", [round_id]))
+    return LastRound(round_id, pupil_id, activity, attempt_count, bool(is_undone), attempts)
 
 
-def load_tries(
+def load_attempts(
     connection: sqlite3.Connection, condition: str, parameters: Sequence[object] = ()
-) -> list[TryRecord]:
-    """Return the tries that meet `condition`, in the order of play."""
-    columns = TRY_COLUMNS | ROUND_COLUMNS
+) -> list[AttemptRecord]:
+    """Return the attempts that meet `condition`, in the order of play."""
+    columns = ATTEMPT_COLUMNS | ROUND_COLUMNS
     rows = connection.execute(
         f"""SELECT {", ".join(columns)} FROM rounds CROSS JOIN tries ON round = number
         WHERE {condition} ORDER BY number, place, attempt""",
         parameters,
     )
     return [
-        TryRecord(
+        AttemptRecord(
             **{
                 column.field_name: _decode_value(column, value)
                 for column, value in zip(columns.values(), row, strict=True)

@@ -53,10 +53,10 @@ def sum_trials(
             yield GroupKey(is_guest, date, model, target, task), count, total, group_members
 
 
-def count_special_tries(
+def count_special_attempts(
     connection: sqlite3.Connection, period: Period
 ) -> Iterator[tuple[GroupKey, str, bool, int, int]]:
-    """Yield (key, outcome, is_charades, count, accepted count) of unscored or accepted tries."""
+    """Yield (key, outcome, is_charades, count, accepted count) of unscored or accepted attempts."""
     condition, parameters = build_period_condition("undone = 0", [], period)
     rows = connection.execute(
         f"""SELECT pupil IS NULL, date, model, target, task, outcome, {HAS_POINTS},

@@ -28,8 +28,8 @@ from makeaface.storage.recovery.salvage import REBUILT_REVISION, salvage_store
 from makeaface.storage.validation.stores import load_into_memory
 from makeaface.storage.validation.values import LOST_JSON
 
-_COUNT_TRIES = "SELECT count(*) FROM tries"
-_TRY_KEY_COLUMNS = ("round", "place", "attempt")
+_COUNT_ATTEMPTS = "SELECT count(*) FROM tries"
+_ATTEMPT_KEY_COLUMNS = ("round", "place", "attempt")
 _DECISION_COLUMNS = ("counts", "rejected", "try_undone", "try_revision")
 
 
@@ -42,7 +42,7 @@ def recover_store(data_directory: Path) -> str:
     with translate_sqlite_errors(path), salvage_store(path) as salvaged:
         connection = salvaged.connection
         session = StoreSession(connection, data_directory)
-        salvaged_count = get_value(connection, _COUNT_TRIES)
+        salvaged_count = get_value(connection, _COUNT_ATTEMPTS)
         _import_backups(session)
         with transaction(connection):
             _resolve_references(connection)
@@ -52,7 +52,7 @@ def recover_store(data_directory: Path) -> str:
         with write_database_copy(connection, path) as copy:
             copy.execute("VACUUM")
             _link_damaged_files(path, damaged_path, suffixes)
-        added_count = max(get_value(connection, _COUNT_TRIES) - salvaged_count, 0)
+        added_count = max(get_value(connection, _COUNT_ATTEMPTS) - salvaged_count, 0)
     fault = f"was damaged and is set aside as {damaged_path}" if suffixes else "was missing"
     return (
         f"The store {fault}. Tries read from it: {salvaged_count}. "
@@ -137,25 +137,25 @@ def _overwrite_damaged_rows(connection: sqlite3.Connection) -> None:
     )
     joins = """JOIN other.rounds AS source_round ON source_round.number = source.round
         JOIN main.rounds AS parent ON parent.id = source_round.id"""
-    is_same_try = """(damaged.round, damaged.place, damaged.attempt)
+    is_same_row = """(damaged.round, damaged.place, damaged.attempt)
         = (parent.number, source.place, source.attempt)"""
     columns = schema.list_columns(connection, "tries")
-    columns = [name for name in columns if name not in (*_TRY_KEY_COLUMNS, *_DECISION_COLUMNS)]
-    # A try with a damaged key is one that the backup lacks, and equals one that the store lacks.
-    lost_tries = connection.execute(f"""
+    columns = [name for name in columns if name not in (*_ATTEMPT_KEY_COLUMNS, *_DECISION_COLUMNS)]
+    # A row with a damaged key is absent from the backup, and equals one that the store lacks.
+    lost_attempts = connection.execute(f"""
         SELECT {", ".join(f"source.{column}" for column in columns)} FROM other.tries AS source
-        {joins} WHERE NOT EXISTS (SELECT 1 FROM main.tries AS damaged WHERE {is_same_try})
+        {joins} WHERE NOT EXISTS (SELECT 1 FROM main.tries AS damaged WHERE {is_same_row})
         LIMIT 2""").fetchall()
-    if len(lost_tries) == 1:
+    if len(lost_attempts) == 1:
         connection.execute(
             f"""DELETE FROM main.tries AS damaged
             WHERE ({", ".join(columns)}) IS ({", ".join("?" * len(columns))})
                 AND round IN (SELECT number FROM main.rounds
                     WHERE id IN (SELECT id FROM other.rounds))
-                AND NOT EXISTS (SELECT 1 FROM other.tries AS source {joins} WHERE {is_same_try})""",
-            lost_tries[0],
+                AND NOT EXISTS (SELECT 1 FROM other.tries AS source {joins} WHERE {is_same_row})""",
+            lost_attempts[0],
         )
-    copy_columns("tries", columns, is_same_try, joins)
+    copy_columns("tries", columns, is_same_row, joins)
 
 
 def _resolve_references(connection: sqlite3.Connection) -> None:

@@ -25,7 +25,7 @@ from makeaface.storage.database.schema import (
 from makeaface.storage.database.tables import ROUND_TABLES
 from makeaface.storage.validation.values import CONTRADICTIONS, decode_text, repair_value
 
-# Marks a round whose own row was lost, and which was rebuilt from the indexes and its tries.
+# Marks a round whose own row was lost, and which was rebuilt from the indexes and its attempts.
 REBUILT_REVISION = -1
 _MAX_UNIT_STEPS = 5000  # More keys than 100 pages hold; beyond this the step size doubles.
 _MAX_KEY = 2**62

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from makeaface.storage.database.files import RESERVE_FILE_NAME
 
-RESERVE_BYTES = 2_000_000  # About ten thousand tries.
+RESERVE_BYTES = 2_000_000  # About ten thousand attempts.
 
 
 def create_reserve(data_directory: Path) -> None:

@@ -1,4 +1,4 @@
-"""The spool: a small store on tmpfs for the tries that the disk cannot take.
+"""The spool: a small store on tmpfs for the attempts that the disk cannot take.
 
 It outlives the daemon but not a power cut. A backup includes it, and the next successful write
 moves it into the store.
@@ -63,11 +63,11 @@ def open_spool(data_directory: Path) -> Iterator[sqlite3.Connection]:
 def import_spool(
     connection: sqlite3.Connection, data_directory: Path, *, should_delete: bool = False
 ) -> int:
-    """Add the spooled tries to `connection`, and return how many were new."""
+    """Add the spooled attempts to `connection`, and return how many were new."""
     if not has_spool(data_directory):
         return 0
     path = get_spool_path(data_directory)
-    try_count = 0
+    attempt_count = 0
     with lock_data_directory(path.parent):
         if read_version(path):
             with (
@@ -82,12 +82,12 @@ def import_spool(
                         SELECT id FROM main.pupils WHERE id = rounds.pupil
                         UNION SELECT id FROM main.erased WHERE id = rounds.pupil
                     )""")
-                try_count = import_rows(connection).try_count
+                attempt_count = import_rows(connection).attempt_count
         if should_delete:
             shred_database(path)
             with suppress(OSError):
                 path.parent.rmdir()
-    return try_count
+    return attempt_count
 
 
 def _is_private_directory(directory: Path, data_directory: Path) -> bool:

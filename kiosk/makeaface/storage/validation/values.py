@@ -16,7 +16,7 @@ from makeaface.domain.activities.definitions import ACTIVITIES
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.pupils import PICTURE_CODES
 from makeaface.domain.records import PromptLevel
-from makeaface.storage.database.columns import ANSWER_COLUMNS, ROUND_COLUMNS, TRY_COLUMNS
+from makeaface.storage.database.columns import ANSWER_COLUMNS, ATTEMPT_COLUMNS, ROUND_COLUMNS
 from makeaface.storage.database.tables import PUPIL_TABLES, ROUND_TABLES
 from makeaface.storage.queries.settings import decode_settings
 from makeaface_models.scoring.levels import Level
@@ -56,7 +56,7 @@ _is_json_object = _accept_parsed(lambda text: isinstance(json.loads(text), dict)
 VALIDATORS: dict[str, Validator] = {
     **{
         name: _is_flag if column.value_type is bool else _accept(column.value_type)
-        for name, column in (ROUND_COLUMNS | TRY_COLUMNS | ANSWER_COLUMNS).items()
+        for name, column in (ROUND_COLUMNS | ATTEMPT_COLUMNS | ANSWER_COLUMNS).items()
         if column.value_type is bool or isinstance(column.value_type, EnumType)
     },
     **dict.fromkeys(("date", "retention_start_date", "start_date", "met_date"), _is_date),

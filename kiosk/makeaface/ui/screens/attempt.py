@@ -1,4 +1,4 @@
-"""The screen of a try or a step: the help on the left, the gauge, and the child's own picture."""
+"""The screen of an attempt or a step: the help, the gauge, and the child's own picture."""
 
 from typing import NamedTuple
 

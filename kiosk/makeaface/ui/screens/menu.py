@@ -146,7 +146,9 @@ def _draw_last_round(canvas: Canvas, last_round: LastRound, pupils: tuple[Pupil,
     picture_code = next((pupil.code for pupil in pupils if pupil.id == last_round.pupil_id), None)
     pupil_picker.draw_code_card(canvas, _LEFT_BOX, picture_code)
     activity_label = translator.written.get(f"activity.{last_round.activity}", last_round.activity)
-    description = translator("menu.round", activity=activity_label, tries=last_round.try_count)
+    description = translator(
+        "menu.round", activity=activity_label, attempts=last_round.attempt_count
+    )
     canvas.draw_caption(_RIGHT_BOX.get_band(0, 50, 10), description, 26)
     status_text = translator("menu.undone" if last_round.is_undone else "menu.kept")
     canvas.draw_text(_RIGHT_BOX.get_band(50, 46), status_text, 30)

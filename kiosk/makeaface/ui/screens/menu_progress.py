@@ -37,7 +37,7 @@ def draw_progress(
     rows: list[tuple[str, float, _CellFormatter]] = [
         ("passed", 26, _format_passes),
         ("help", 42, _format_help),
-        ("overruled", 26, _format_overrules),
+        ("decisions", 26, _format_decisions),
     ]
     if any((day.summary.mean_score or 0) < _LOW_SCORE for day in days):
         rows.insert(0, ("gain", 26, _format_gain))
@@ -151,6 +151,6 @@ def _format_help(translator: Translator, summary: TrialSummary) -> str:
     return translator(f"choice.{level}") if level else _MISSING_VALUE
 
 
-def _format_overrules(translator: Translator, summary: TrialSummary) -> str:
+def _format_decisions(translator: Translator, summary: TrialSummary) -> str:
     counts = (("+", summary.accepted_count), ("-", summary.rejected_count))
     return " ".join(f"{sign}{count}" for sign, count in counts if count) or _MISSING_VALUE

@@ -5,7 +5,7 @@ from typing import assert_never
 from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig, get_expression_rig
 from makeaface.game import phases
 from makeaface.game.round.timing import BASELINE_SECONDS
-from makeaface.game.round.voice_prompts import get_prompt_key
+from makeaface.game.round.voice_prompts import get_voice_prompt_key
 from makeaface.game.round_state import Round
 from makeaface.game.state import RoundScene
 from makeaface.ui import palette
@@ -72,7 +72,7 @@ def _get_headline(canvas: Canvas, scene: RoundScene) -> str:
             return canvas.translator("screen.act")
         case phases.ScoringPhase() if round_.cue.avatar and not round_.activity.has_feedback:
             return canvas.translator("screen.copy")  # The avatar's face is the only cue.
-    return canvas.translator(get_prompt_key(scene))
+    return canvas.translator(get_voice_prompt_key(scene))
 
 
 def _draw_sidebar(canvas: Canvas, scene: RoundScene, now: float) -> None:

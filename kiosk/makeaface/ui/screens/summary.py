@@ -23,7 +23,7 @@ def draw_summary_screen(canvas: Canvas, state: GameState, round_: Round) -> None
     name = format_display_name(canvas, picture_code)
     canvas.draw_text(Box(102, 10, 230, 64), name, 26, alignment=0)
     draw_plan_strip(canvas, _TEXT_BOX._replace(y=18, height=52), state)
-    has_results = bool(round_.tries) and round_.activity.has_feedback
+    has_results = bool(round_.attempts) and round_.activity.has_feedback
     text_box = _TEXT_BOX.get_band(0 if has_results else 66, 180)
     canvas.draw_text(text_box.get_band(0, 80), canvas.translator("finished.heading"), 58)
     text = canvas.translator("finished.text")
@@ -31,4 +31,4 @@ def draw_summary_screen(canvas: Canvas, state: GameState, round_: Round) -> None
     if round_.is_timed:
         scores.draw_points(canvas, _TEXT_BOX.get_band(190, 110), round_)
     elif has_results:
-        scores.draw_best_tries(canvas, _TEXT_BOX.get_band(190, 126), round_)
+        scores.draw_best_attempts(canvas, _TEXT_BOX.get_band(190, 126), round_)

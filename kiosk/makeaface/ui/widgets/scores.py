@@ -1,9 +1,9 @@
-"""Widgets for the score of a try, and for the results of a round."""
+"""Widgets for the score of an attempt, and for the results of a round."""
 
 from collections import defaultdict
 
 from makeaface.art.illustrations import render_symbol
-from makeaface.domain.records import TryRecord
+from makeaface.domain.records import AttemptRecord
 from makeaface.domain.settings import ScoreDisplay, Theme
 from makeaface.game.round_state import Round
 from makeaface.ui import palette
@@ -27,7 +27,7 @@ def draw_score_mark(canvas: Canvas, box: Box, is_earned: bool) -> None:
         canvas.draw_rounded_rect(box.add_inset(box.width * 0.21), palette.WHITE, box.width)
 
 
-def count_stars(record: TryRecord) -> int:
+def count_stars(record: AttemptRecord) -> int:
     """Return 3 for a success, 2 for a visible movement toward the target, else 1."""
     if record.is_success:
         return _MAX_STAR_COUNT
@@ -38,10 +38,10 @@ def count_stars(record: TryRecord) -> int:
     return 2 if is_partial_success and score >= _MIN_VISIBLE_SCORE else 1
 
 
-def draw_score(canvas: Canvas, box: Box, round_: Round, record: TryRecord) -> None:
-    """Draw a try's score as `score_display` specifies.
+def draw_score(canvas: Canvas, box: Box, round_: Round, record: AttemptRecord) -> None:
+    """Draw an attempt's score as `score_display` specifies.
 
-    A check mark replaces the number of a try that counts although its score does not pass.
+    A check mark replaces the number of an attempt that counts although its score does not pass.
     """
     score_display = round_.settings.score_display
     if score_display == ScoreDisplay.HIDDEN or (record.score is None and not record.is_accepted):
@@ -57,10 +57,10 @@ def draw_score(canvas: Canvas, box: Box, round_: Round, record: TryRecord) -> No
         canvas.draw_text(box, f"{int(score + 0.5)} / {MAX_SCORE:g}", box.height * 0.78)
 
 
-def draw_best_tries(canvas: Canvas, box: Box, round_: Round) -> None:
-    """Draw a tile with the best try of each cue or, in a longer round, of each expression."""
-    groups = defaultdict[object, list[TryRecord]](list)
-    for record in round_.tries:
+def draw_best_attempts(canvas: Canvas, box: Box, round_: Round) -> None:
+    """Draw a tile with the best attempt of each cue or, in a longer round, of each expression."""
+    groups = defaultdict[object, list[AttemptRecord]](list)
+    for record in round_.attempts:
         groups[record.cue_number if len(round_.cues) <= MAX_TILE_COUNT else record.target].append(
             record
         )
@@ -74,7 +74,7 @@ def draw_best_tries(canvas: Canvas, box: Box, round_: Round) -> None:
 
 def draw_points(canvas: Canvas, box: Box, round_: Round) -> None:
     """Draw the charades point count, unless it is zero or scores are hidden."""
-    point_count = sum(record.is_accepted for record in round_.tries)
+    point_count = sum(record.is_accepted for record in round_.attempts)
     if not point_count or round_.settings.score_display == ScoreDisplay.HIDDEN:
         return
     mark_box = box.get_square(box.height)

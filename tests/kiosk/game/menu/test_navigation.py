@@ -29,7 +29,7 @@ def test_step_when_idle_returns_identical_state_and_no_deadline():
 
 def test_selection_after_round_is_guest_then_next_pupil():
     game = GameHarness(12).press_buttons(NEXT, NEXT, NEXT, Button.REQUEST).run_until(ResultPhase)
-    assert game.saved_tries[0].pupil_id == PUPILS[2].id
+    assert game.saved_attempts[0].pupil_id == PUPILS[2].id
     assert game.press_buttons(Button.BREAK, NEXT).advance_time(150).state.selected_pupil is None
     assert game.press_buttons(NEXT).state.selected_pupil == PUPILS[3]
 

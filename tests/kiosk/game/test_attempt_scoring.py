@@ -16,7 +16,7 @@ HAPPY = Expression.HAPPY
 SAD = Expression.SAD
 
 
-def start_happy_try(**options):
+def start_happy_attempt(**options):
     return (
         GameHarness(expressions=(HAPPY,), **options).start_round("request").run_until(ScoringPhase)
     )
@@ -32,14 +32,14 @@ def make_smile_pose(start, end, score=9.0):
     ids=["held", "late", "shorter than half the window", "within the reaction time"],
 )
 def test_score_after_reaction_time_is_peak_windowed_median(start, end, score):
-    game = start_happy_try(fps=30).run_until(ResultPhase, make_smile_pose(start, end))
-    assert game.saved_tries[0].score == score
+    game = start_happy_attempt(fps=30).run_until(ResultPhase, make_smile_pose(start, end))
+    assert game.saved_attempts[0].score == score
 
 
 @pytest.mark.parametrize("pose", [make_smile_pose(2, 99), pose_neutral])
-def test_try_at_any_frame_rate_has_same_score_and_duration(pose):
-    games = [start_happy_try(fps=fps).run_until(ResultPhase, pose) for fps in (12, 30)]
-    assert games[0].saved_tries[0].score == games[1].saved_tries[0].score
+def test_attempt_at_any_frame_rate_has_same_score_and_duration(pose):
+    games = [start_happy_attempt(fps=fps).run_until(ResultPhase, pose) for fps in (12, 30)]
+    assert games[0].saved_attempts[0].score == games[1].saved_attempts[0].score
     assert games[0].now == pytest.approx(games[1].now, abs=0.5)
 
 
@@ -54,16 +54,18 @@ def test_faint_face_passes_beginner_only_if_held(pose_seconds, pause_seconds, is
         return make_scores(HAPPY, 2.0 if is_posed and game.phase_seconds > 1 else 0)
 
     (record,) = (
-        start_happy_try(fps=30, level=Level.BEGINNER).run_until(ResultPhase, pose).saved_tries
+        start_happy_attempt(fps=30, level=Level.BEGINNER)
+        .run_until(ResultPhase, pose)
+        .saved_attempts
     )
     assert (record.score, record.is_passed) == (2.0, is_passed)
 
 
 def test_score_of_rising_smile_is_peak_not_threshold():
-    game = start_happy_try().run_until(
+    game = start_happy_attempt().run_until(
         ResultPhase, lambda game: make_scores(HAPPY, min(2 * game.phase_seconds, 9.8))
     )
-    assert game.saved_tries[0].score >= 9.5
+    assert game.saved_attempts[0].score >= 9.5
 
 
 @settings(max_examples=10)
@@ -73,7 +75,9 @@ def test_stored_score_at_any_level_is_identical(scores):
         return make_scores(HAPPY, scores[int(game.phase_seconds * 2) % len(scores)])
 
     saved = [
-        start_happy_try(level=level, fps=6).run_until(ResultPhase, pose_scripted).saved_tries[0]
+        start_happy_attempt(level=level, fps=6)
+        .run_until(ResultPhase, pose_scripted)
+        .saved_attempts[0]
         for level in Level
     ]
     assert len({(record.score, record.baseline_gain) for record in saved}) == 1
@@ -81,41 +85,47 @@ def test_stored_score_at_any_level_is_identical(scores):
 
 def test_result_with_intermediate_score_depends_on_level():
     score = (get_pass_threshold(Level.GENTLE, HAPPY) + get_pass_threshold(Level.TRICKY, HAPPY)) / 2
-    for level, prompt_key in ((Level.GENTLE, "result.done"), (Level.TRICKY, "result.tried")):
-        game = start_happy_try(level=level).run_until(ResultPhase, make_smile_pose(0, 99, score))
-        assert game.played_prompts[-1] == prompt_key
+    for level, voice_prompt_key in ((Level.GENTLE, "result.done"), (Level.TRICKY, "result.tried")):
+        game = start_happy_attempt(level=level).run_until(
+            ResultPhase, make_smile_pose(0, 99, score)
+        )
+        assert game.played_voice_prompts[-1] == voice_prompt_key
 
 
 def test_score_with_intermittent_face_is_not_reduced():
     def pose_rocking(game):
         return make_scores(HAPPY, 9) if game.phase_seconds % 1 < 0.4 else FaceStatus.TURNED_AWAY
 
-    game = start_happy_try().run_for(2, pose_rocking)
+    game = start_happy_attempt().run_for(2, pose_rocking)
     assert game.scene.visibility.displayed_warning is None
-    assert game.run_until(ResultPhase, pose_rocking).saved_tries[0].score == 9
+    assert game.run_until(ResultPhase, pose_rocking).saved_attempts[0].score == 9
 
 
 def test_scoring_time_with_hidden_face_is_paused():
     game = (
-        start_happy_try().run_for(5, pose_neutral).run_for(8, lambda game: FaceStatus.TURNED_AWAY)
+        start_happy_attempt()
+        .run_for(5, pose_neutral)
+        .run_for(8, lambda game: FaceStatus.TURNED_AWAY)
     )
-    assert game.run_until(ResultPhase).saved_tries[0].score == 9.5
+    assert game.run_until(ResultPhase).saved_attempts[0].score == 9.5
 
 
 @pytest.mark.parametrize("reason", UNSEEN_OUTCOMES)
-def test_try_with_mostly_hidden_face_stores_reason_not_zero(reason):
+def test_attempt_with_mostly_hidden_face_stores_reason_not_zero(reason):
     game = (
-        start_happy_try()
+        start_happy_attempt()
         .run_for(3, pose_neutral)
         .run_until(ResultPhase, lambda game: FaceStatus(reason))
     )
-    assert (game.saved_tries[0].outcome, game.saved_tries[0].score) == (reason, None)
-    assert game.played_prompts[-1] == "result.unseen"
+    assert (game.saved_attempts[0].outcome, game.saved_attempts[0].score) == (reason, None)
+    assert game.played_voice_prompts[-1] == "result.unseen"
 
 
 def test_score_achieved_before_face_is_hidden_is_kept():
-    game = start_happy_try().run_for(2.4).run_until(ResultPhase, lambda game: FaceStatus.NO_FACE)
-    assert game.saved_tries[0].score == 9.5
+    game = (
+        start_happy_attempt().run_for(2.4).run_until(ResultPhase, lambda game: FaceStatus.NO_FACE)
+    )
+    assert game.saved_attempts[0].score == 9.5
 
 
 def test_score_of_sad_resting_face_is_zero():
@@ -124,18 +134,19 @@ def test_score_of_sad_resting_face_is_zero():
         .start_round("request")
         .run_until(ResultPhase, lambda game: make_scores(SAD, 6))
     )
-    assert (game.saved_tries[0].score, game.saved_tries[0].is_baseline_corrected) == (0, True)
+    assert (game.saved_attempts[0].score, game.saved_attempts[0].is_baseline_corrected) == (0, True)
 
 
-def test_baseline_rejected_twice_flags_tries():
+def test_baseline_rejected_twice_flags_attempts():
     game = (
         GameHarness(expressions=(HAPPY,))
         .start_round("request")
         .run_until(SummaryScene, lambda game: make_scores(HAPPY))
     )
-    assert game.played_prompts[1:4] == ["resting.first", "resting.again", "resting.before"]
+    assert game.played_voice_prompts[1:4] == ["resting.first", "resting.again", "resting.before"]
     assert {
-        (record.is_baseline_corrected, record.is_baseline_rejected) for record in game.saved_tries
+        (record.is_baseline_corrected, record.is_baseline_rejected)
+        for record in game.saved_attempts
     } == {(False, True)}
 
 
@@ -147,17 +158,17 @@ def test_baseline_retry_with_neutral_face_corrects_scores():
         .run_for(3.2, lambda game: make_scores(HAPPY))
     )
     assert game.phase.is_retry
-    assert game.run_until(ResultPhase).saved_tries[0].is_baseline_corrected
+    assert game.run_until(ResultPhase).saved_attempts[0].is_baseline_corrected
 
 
-def test_override_during_try_keeps_measured_score():
-    game = start_happy_try().run_for(3, make_smile_pose(0, 99, 1.5)).press_buttons(Button.OK)
-    record = game.saved_tries[0]
+def test_override_during_attempt_keeps_measured_score():
+    game = start_happy_attempt().run_for(3, make_smile_pose(0, 99, 1.5)).press_buttons(Button.OK)
+    record = game.saved_attempts[0]
     assert (record.outcome, record.score, record.is_accepted) == (Outcome.SCORED, 1.5, True)
 
 
 def test_gauge_with_noisy_score_rises_monotonically():
-    game = start_happy_try(fps=30)
+    game = start_happy_attempt(fps=30)
     assert selectors.get_led_state(game.state).gauge_steps == 0
     step_threshold = get_pass_threshold(Level.USUAL, HAPPY) * 4 / GAUGE_STEP_COUNT
     lit_step_counts = []

@@ -62,7 +62,9 @@ def get_gauge_steps(game):
 
 
 def get_prompt_levels(game, cue_number=1):
-    return [record.prompt_level for record in game.saved_tries if record.cue_number == cue_number]
+    return [
+        record.prompt_level for record in game.saved_attempts if record.cue_number == cue_number
+    ]
 
 
 @pytest.mark.parametrize(
@@ -106,10 +108,10 @@ def test_screen_of_each_prompt_level_adds_its_help_and_keeps_self_view():
 
 def test_skilled_pupil_gets_no_help():
     game = GameHarness(fps=6).start_round("request").run_until(SummaryScene)
-    assert [(record.prompt_level, record.is_passed) for record in game.saved_tries] == [
+    assert [(record.prompt_level, record.is_passed) for record in game.saved_attempts] == [
         (INDEPENDENT, True)
     ] * 4
-    assert not any(key.startswith("hint.") for key in game.played_prompts)
+    assert not any(key.startswith("hint.") for key in game.played_voice_prompts)
 
 
 def test_faint_pupil_moves_gauge_and_succeeds_with_guidance():
@@ -117,14 +119,14 @@ def test_faint_pupil_moves_gauge_and_succeeds_with_guidance():
     assert 0 < get_gauge_steps(game) < GAUGE_STEP_COUNT
     game.run_until(SummaryScene, pose_faint)
     assert get_prompt_levels(game) == list(PromptLevel)
-    assert [record.is_passed for record in game.saved_tries[:4]] == [False, False, False, True]
-    assert {(record.score, record.baseline_gain) for record in game.saved_tries} == {(0.3, 1.98)}
-    assert game.played_prompts[-2] == "result.together"
+    assert [record.is_passed for record in game.saved_attempts[:4]] == [False, False, False, True]
+    assert {(record.score, record.baseline_gain) for record in game.saved_attempts} == {(0.3, 1.98)}
+    assert game.played_voice_prompts[-2] == "result.together"
 
 
 def test_faint_pupil_at_beginner_level_passes_first_attempt():
     game = start_round(SAD, level=Level.BEGINNER).run_until(SummaryScene, pose_faint)
-    assert [record.is_passed for record in game.saved_tries] == [True, True]
+    assert [record.is_passed for record in game.saved_attempts] == [True, True]
 
 
 def test_brows_only_pupil_completes_brow_step_and_ends_on_it():
@@ -135,14 +137,14 @@ def test_brows_only_pupil_completes_brow_step_and_ends_on_it():
     game.run_for(4.5, pose_brows_only)
     assert (game.phase.hint, get_gauge_steps(game)) == (Hint.CORNERS_DOWN, 0)
     game.run_until(ResultPhase, pose_brows_only)
-    assert game.played_prompts[-5:-1] == [
+    assert game.played_voice_prompts[-5:-1] == [
         "hint.inner_brows_up",
         "guide.yes",
         "hint.corners_down",
         "guide.together",
     ]
     game.run_until(SummaryScene, pose_brows_only)
-    assert game.played_prompts[-3:-1] == ["hint.inner_brows_up", "result.done"]
+    assert game.played_voice_prompts[-3:-1] == ["hint.inner_brows_up", "result.done"]
     assert get_prompt_levels(game, 2) == list(PromptLevel)
 
 
@@ -155,9 +157,9 @@ def test_motionless_pupil_is_guided_early_and_ends_on_success_within_75_seconds(
     start_time = game.now
     game.run_until(SummaryScene, pose_neutral)
     assert game.now - start_time <= 75
-    assert [record.prompt_level for record in game.saved_tries[1:]] == [GUIDED] * 4
-    assert {(record.score, record.is_passed) for record in game.saved_tries} == {(0, False)}
-    assert game.played_prompts[-3:-1] == ["guide.closing", "result.done"]
+    assert [record.prompt_level for record in game.saved_attempts[1:]] == [GUIDED] * 4
+    assert {(record.score, record.is_passed) for record in game.saved_attempts} == {(0, False)}
+    assert game.played_voice_prompts[-3:-1] == ["guide.closing", "result.done"]
 
 
 def test_pupil_who_has_moved_starts_next_cue_at_own_level_after_motionless_attempt():
@@ -169,7 +171,7 @@ def test_pupil_who_has_moved_starts_next_cue_at_own_level_after_motionless_attem
 def test_closing_movement_that_fails_is_followed_by_breath():
     game = start_round(SAD).run_until(ResultPhase).run_until(ClosingPhase, pose_neutral)
     game.run_until(SummaryScene, pose_neutral)
-    assert game.played_prompts[-4:-1] == ["hint.corners_down", "guide.closing", "result.done"]
+    assert game.played_voice_prompts[-4:-1] == ["hint.corners_down", "guide.closing", "result.done"]
 
 
 @pytest.mark.parametrize("activity_name", ["request", "story", "assessment"])
@@ -178,29 +180,29 @@ def test_grinning_pupil_is_asked_to_relax_and_never_passes(activity_name):
     game.run_until(RelaxPhase, pose_grin)
     assert screens.get_texts(game)[0] == "First, let your face rest."
     game.run_until(SummaryScene, pose_grin)
-    assert not any(record.is_passed for record in game.saved_tries)
-    assert {record.score for record in game.saved_tries if record.target == HAPPY} == {0}
+    assert not any(record.is_passed for record in game.saved_attempts)
+    assert {record.score for record in game.saved_attempts if record.target == HAPPY} == {0}
 
 
 @pytest.mark.parametrize("resting_seconds", [0, 1.5])
 def test_grin_that_begins_before_first_cue_does_not_pass(resting_seconds):
     game = start_round(HAPPY, level=Level.BEGINNER).run_until(BaselinePhase, pose_neutral)
     game.run_for(resting_seconds, pose_neutral).run_until(ResultPhase, pose_grin)
-    assert "resting.before" in game.played_prompts
-    assert (game.saved_tries[0].score, game.saved_tries[0].is_passed) == (0, False)
+    assert "resting.before" in game.played_voice_prompts
+    assert (game.saved_attempts[0].score, game.saved_attempts[0].is_passed) == (0, False)
 
 
-def test_grin_held_from_previous_try_passes_only_after_release():
+def test_grin_held_from_previous_attempt_passes_only_after_release():
     game = start_round(HAPPY).run_until(ResultPhase).run_until(RelaxPhase, pose_grin)
     game.run_until(ResultPhase, pose_grin).run_until(ScoringPhase, pose_grin)
     game.run_for(1, pose_neutral).run_until(ResultPhase, pose_grin)
-    assert [record.score for record in game.saved_tries] == [9.5, 0, 9.5]
+    assert [record.score for record in game.saved_attempts] == [9.5, 0, 9.5]
 
 
 @pytest.mark.parametrize(("pose", "expected_score"), [(pose_neutral, 0), (pose_target, 9.5)])
 def test_calm_passes_only_after_a_face_was_made(pose, expected_score):
     game = start_round(CALM).run_until(WarmupPhase, pose).run_until(ResultPhase, pose)
-    (record,) = game.saved_tries
+    (record,) = game.saved_attempts
     assert (record.outcome, record.score) == (Outcome.SCORED, expected_score)
     assert record.is_passed == bool(expected_score)
 
