@@ -4,6 +4,7 @@ The values come from sysfs, because the service's sandbox does not allow vcgencm
 """
 
 import os
+import shutil
 from pathlib import Path
 
 SYSFS_DIRECTORY = Path("/sys")
@@ -54,8 +55,8 @@ def is_rtc_battery_missing(sysfs_directory: Path) -> bool:
 def get_free_megabytes(directory: Path) -> int:
     """Return the free space on the file system of `directory` or its nearest existing ancestor."""
     candidates = (directory, *directory.absolute().parents)
-    statistics = os.statvfs(next(path for path in candidates if os.path.lexists(path)))
-    return statistics.f_bavail * statistics.f_frsize // 1_000_000
+    existing_path = next(path for path in candidates if os.path.lexists(path))
+    return shutil.disk_usage(existing_path).free // 1_000_000
 
 
 def poll_voltage_alarm() -> int | None:

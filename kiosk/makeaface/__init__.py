@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from makeaface.api import FacePipeline, score_files, score_image
-    from makeaface.batch.errors import ScoringError
+    from makeaface.errors import ScoringError
 
 __all__ = ["FacePipeline", "ScoringError", "score_files", "score_image"]
 

@@ -15,12 +15,11 @@ import PIL.Image
 import PIL.ImageOps
 from numpy.typing import NDArray
 
-from makeaface.batch.errors import ScoringError
-from makeaface.batch.frame_scorer import FrameScorer
+from makeaface.batch.frame_scorer import FrameScorer, ScoreOptions
 from makeaface.batch.inputs import expand_paths, load_scoring_image
-from makeaface.batch.options import ScoreOptions
 from makeaface.batch.records import flatten_record
 from makeaface.batch.scoring import FILE_COLUMNS, score_inputs
+from makeaface.errors import ScoringError
 from makeaface_models.image_io import convert_to_rgb
 from makeaface_models.types import Image
 

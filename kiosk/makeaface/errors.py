@@ -1,4 +1,4 @@
-"""The kiosk's base exception, and the exceptions that commands report without a traceback."""
+"""The kiosk's exceptions, their causes, and those that commands report without a traceback."""
 
 import errno
 from enum import StrEnum, auto
@@ -36,6 +36,14 @@ class KioskError(Exception):
     def __init__(self, *arguments: object, fault_cause: FaultCause | None = None) -> None:
         super().__init__(*arguments)
         self.fault_cause = fault_cause or self.fault_cause
+
+
+class ScoringError(KioskError):
+    """An input, a baseline image or a scorer cannot be used. The message names it."""
+
+
+class ConfigError(KioskError):
+    """The config file is unreadable, or has an unknown key or an invalid value."""
 
 
 # The firmware and models packages cannot import this module, so they have their own base classes.

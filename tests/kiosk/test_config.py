@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from makeaface.config import loader
-from makeaface.config.errors import ConfigError
 from makeaface.config.loader import load_config
 from makeaface.config.schema import Config
+from makeaface.errors import ConfigError
 from makeaface_firmware.panel.pins import ButtonPins, LedPins
 
 REPOSITORY_DIRECTORY = Path(__file__).parents[2]

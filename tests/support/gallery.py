@@ -7,8 +7,7 @@ from pathlib import Path
 
 from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
 from makeaface.domain.faults import Component
-from makeaface.domain.profile import PupilProfile
-from makeaface.domain.pupils import PICTURE_CODES
+from makeaface.domain.pupils import PICTURE_CODES, PupilProfile
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.settings import ScoreDisplay
 from makeaface.domain.stories import CustomStoryContent, Story, StorySet

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from makeaface.domain.classroom import LastRound, PupilProgress
 from makeaface.domain.goals import Goal, GoalStatus, Suggestion, SuggestionType
-from makeaface.domain.preferences import KioskPreferences
 from makeaface.domain.progress import AssessmentResult, DayProgress, TrialSummary
 from makeaface.domain.records import AttemptRecord, Outcome, PromptLevel, TaskType
+from makeaface.domain.settings import KioskPreferences
 from makeaface.game.effects import LoadProgress
 from makeaface.game.events import ProgressLoaded
 from makeaface.game.menu.navigation import get_entries

@@ -1,1 +1,1 @@
-"""The Camera interface and its Raspberry Pi, webcam and playback implementations."""
+"""The Camera interface and its Raspberry Pi and webcam implementations."""

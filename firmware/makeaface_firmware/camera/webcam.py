@@ -15,13 +15,14 @@ from makeaface_firmware.errors import (
 )
 from makeaface_firmware.native_logs import disable_opencv_logging
 
+_REQUESTED_SIZE = (1280, 720)
+
 
 class Webcam(Camera):
-    """The camera with OpenCV index `device_index`; `size` is the requested (width, height)."""
+    """The camera with OpenCV index `device_index`."""
 
-    def __init__(self, device_index: int, size: tuple[int, int] = (1280, 720)) -> None:
+    def __init__(self, device_index: int) -> None:
         self._device_index = device_index
-        self._size = size
         self._capture = cv2.VideoCapture()
 
     def check_connection(self) -> None:
@@ -39,7 +40,7 @@ class Webcam(Camera):
                 f"Webcam {self._device_index} cannot be opened: close other programs that use it, "
                 "and check that this user is in the group video"
             )
-        width, height = self._size
+        width, height = _REQUESTED_SIZE
         # USB 2 carries only 10 uncompressed 1280x720 frames per second.
         self._capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
         self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)

@@ -30,7 +30,6 @@ class GpioPanel(Panel):
 
     def open(self, on_edge: Callable[[ButtonEdge], None]) -> None:
         self._pin_factory = self._create_pin_factory()
-        leds = self._pin_config.leds
         try:
             for button in Button:
                 pin = self._pin_config.buttons.get_pin(button)
@@ -44,7 +43,7 @@ class GpioPanel(Panel):
                 self._inputs[button] = device
                 device.when_activated = wrap_callback(partial(on_edge, ButtonEdge(button, True)))
                 device.when_deactivated = wrap_callback(partial(on_edge, ButtonEdge(button, False)))
-            for pin in (leds.request, leds.imitate, leds.camera, leds.fault, *leds.gauge):
+            for pin in self._pin_config.leds.list_pins():
                 self._outputs.append(DigitalOutputDevice(pin, pin_factory=self._pin_factory))
         except Exception as error:  # lgpio.error does not derive from GPIOZeroError.
             self.close()

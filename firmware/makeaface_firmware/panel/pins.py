@@ -38,6 +38,10 @@ class LedPins:
     fault: int = 23
     gauge: tuple[int, ...] = (24, 25, 12, 16, 20)  # Lowest step first.
 
+    def list_pins(self) -> tuple[int, ...]:
+        """Return the pins in the order of the fields of LedState."""
+        return (self.request, self.imitate, self.camera, self.fault, *self.gauge)
+
 
 @dataclass(frozen=True)
 class PinConfig:

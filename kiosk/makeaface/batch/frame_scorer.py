@@ -1,12 +1,12 @@
 """Converts decoded images to records, according to ScoreOptions."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from makeaface.batch.errors import ScoringError
-from makeaface.batch.options import ScoreOptions
 from makeaface.batch.records import Record, build_record, list_columns
+from makeaface.errors import ScoringError
 from makeaface.extras import import_lab_module, require_lab
 from makeaface_firmware.native_logs import suppress_native_stderr
 from makeaface_models.errors import ModelError
@@ -16,6 +16,22 @@ from makeaface_models.scorers import load_scorer
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.scoring.baseline import FaceBaseline, create_baseline
 from makeaface_models.types import FaceStatus, FrameResult, Image
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions:
+    scorer_name: str = "network"
+    is_cropped: bool = False  # Each image is a FER-style face crop.
+    is_smoothed: bool = True
+    has_all_faces: bool = False
+    has_landmarks: bool = False
+    sample_fps: float | None = None  # None scores every frame of a video.
+
+    def __post_init__(self) -> None:
+        if self.sample_fps is not None and not self.sample_fps > 0:
+            raise ValueError(f"fps must be positive, got {self.sample_fps}")
+        if self.is_cropped and self.has_all_faces:
+            raise ValueError("cropped and all_faces are mutually exclusive")
 
 
 def is_lab_scorer(scorer_name: str) -> bool:

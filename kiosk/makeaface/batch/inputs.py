@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from makeaface.batch.errors import ScoringError
+from makeaface.errors import ScoringError
 from makeaface_models.errors import ImageReadError
 from makeaface_models.image_io import VIDEO_SUFFIXES, find_media_files, load_downscaled_image
 from makeaface_models.types import Image

@@ -11,7 +11,7 @@ from contextlib import closing
 from itertools import islice, repeat, takewhile
 from typing import Any, TypeVar
 
-from makeaface.batch.errors import ScoringError
+from makeaface.errors import ScoringError
 
 _MAX_CHUNK_SIZE = 16
 _Item = TypeVar("_Item")

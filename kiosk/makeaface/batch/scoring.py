@@ -10,11 +10,11 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from makeaface.batch.errors import ScoringError
 from makeaface.batch.frame_scorer import FrameScorer, is_lab_scorer
 from makeaface.batch.inputs import BatchInput, is_video, load_scoring_image
 from makeaface.batch.parallel import get_core_count, map_in_processes, prefetch_items
 from makeaface.batch.records import Record
+from makeaface.errors import ScoringError
 from makeaface_firmware.errors import VideoReadError
 from makeaface_firmware.video_reader import VideoReader
 

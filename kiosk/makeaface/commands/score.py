@@ -22,14 +22,13 @@ from typing import TextIO
 from tqdm import tqdm
 
 from makeaface.batch import writers
-from makeaface.batch.errors import ScoringError
-from makeaface.batch.frame_scorer import FrameScorer
+from makeaface.batch.frame_scorer import FrameScorer, ScoreOptions
 from makeaface.batch.inputs import BatchInput, expand_paths, load_scoring_image
-from makeaface.batch.options import ScoreOptions
 from makeaface.batch.records import LANDMARK_COLUMNS, Record, flatten_record
 from makeaface.batch.scoring import FILE_COLUMNS, score_inputs
 from makeaface.batch.summary import summarize_records
 from makeaface.commands.arguments import create_range_parser
+from makeaface.errors import ScoringError
 from makeaface.extras import import_lab_module
 from makeaface.files import SHARED_FILE_MODE, write_atomically
 

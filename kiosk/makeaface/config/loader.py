@@ -6,7 +6,6 @@ import re
 import tomllib
 from pathlib import Path
 
-from makeaface.config.errors import ConfigError
 from makeaface.config.schema import (
     MAINS_FREQUENCIES_HZ,
     CameraConfig,
@@ -16,6 +15,7 @@ from makeaface.config.schema import (
     SpeakerConfig,
 )
 from makeaface.config.table_reader import TableReader
+from makeaface.errors import ConfigError
 from makeaface.locales import LANGUAGES
 from makeaface_firmware.controls import GAUGE_STEP_COUNT
 from makeaface_firmware.panel.pins import ButtonPins, LedPins, PinConfig

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from makeaface.config.schema import CameraConfig, Config
-from makeaface.domain.preferences import KioskPreferences
+from makeaface.domain.settings import KioskPreferences
 from makeaface.locales import LANGUAGES
 
 

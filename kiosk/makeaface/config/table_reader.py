@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection
 from typing import Any, TypeVar
 
-from makeaface.config.errors import ConfigError
+from makeaface.errors import ConfigError
 
 _Value = TypeVar("_Value")
 IntRange = tuple[int, int]  # Inclusive minimum and maximum.

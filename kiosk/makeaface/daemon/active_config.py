@@ -8,7 +8,7 @@ from makeaface.daemon.services.display import DisplayController
 from makeaface.daemon.services.panel import PanelController
 from makeaface.daemon.services.storage import StorageService
 from makeaface.daemon.vision.service import VisionService
-from makeaface.domain.preferences import KioskPreferences
+from makeaface.domain.settings import KioskPreferences
 
 
 class ActiveConfig:

@@ -217,12 +217,6 @@ class KioskController:
             self._notifier.notify_ready()
             log_event("started", "Started" if self.faults.has_critical_fault else "Ready")
 
-    def refresh_classroom(self) -> Future[None]:
-        return self.storage.refresh_classroom()
-
-    def load_pipeline(self, scorer_name: str) -> Future[FacePipeline]:
-        return self.vision.load_pipeline(scorer_name)
-
     def begin_lease(self, resource: LeaseResource) -> Future[None]:
         """Stop using `resource`. Call only when idle. The future completes once it is free."""
         self.service_state = ServiceState.LEASED
@@ -294,7 +288,7 @@ class KioskController:
     def _load_missing_pipeline(self) -> None:
         """Start loading the configured scorer, unless one is loaded."""
         if self._scorer_expressions is None:
-            future = self.load_pipeline(self.config.scorer)
+            future = self.vision.load_pipeline(self.config.scorer)
             self.event_loop.call_when_done(future, partial(self._on_pipeline_loaded, future))
 
     @property
@@ -342,8 +336,8 @@ class KioskController:
     def _start_drive_job(self, job: DriveJob) -> None:
         """A restore leases the store, so that no round starts until it has finished."""
         is_restore = job.task == DriveTask.RESTORE_BACKUP
-        store_ready = self.begin_lease("store") if is_restore else self.refresh_classroom()
-        on_finished = self.end_lease if is_restore else self.refresh_classroom
+        store_ready = self.begin_lease("store") if is_restore else self.storage.refresh_classroom()
+        on_finished = self.end_lease if is_restore else self.storage.refresh_classroom
         self._drives.start_job(job, self.config, self.state.classroom, store_ready, on_finished)
 
     def _update_outputs(self, now: float) -> None:

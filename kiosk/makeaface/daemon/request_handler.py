@@ -90,7 +90,7 @@ class RequestHandler:
                 case {"request": "status"}:
                     request.response.set_result(self.get_status())
                 case {"request": "refresh"}:
-                    self._send_when_done(self._controller.refresh_classroom(), request, {})
+                    self._send_when_done(self._controller.storage.refresh_classroom(), request, {})
                 case {"request": "press", "button": str(name)} if name in list(Button):
                     self.press_button(Button(name), request.message.get("seconds", 0))
                     request.response.set_result({})

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from makeaface.config.errors import ConfigError
 from makeaface.config.schema import Config
 from makeaface.daemon.controller import KioskController
 from makeaface.daemon.request_handler import RequestHandler
@@ -17,7 +16,7 @@ from makeaface.daemon.services.setup import RunChecks, SetupEnvironment
 from makeaface.devices import create_devices
 from makeaface.domain.faults import Component
 from makeaface.drive_jobs.context import get_drive_paths
-from makeaface.errors import KioskError
+from makeaface.errors import ConfigError, KioskError
 from makeaface.fault_history import append_fault_history
 from makeaface.ipc.protocol import IpcError
 from makeaface.ipc.server import IpcServer
@@ -83,7 +82,7 @@ class ConfigReloader:
         except KioskError as error:
             self._reject_config(error)
             return
-        future = self._controller.load_pipeline(config.scorer)
+        future = self._controller.vision.load_pipeline(config.scorer)
         self._controller.event_loop.call_when_done(
             future, partial(self._on_pipeline_loaded, config, future)
         )

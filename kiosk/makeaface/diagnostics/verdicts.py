@@ -40,10 +40,9 @@ def describe_led(led_name: str) -> str:
 
 
 def check_led_answers(unlit_leds: Collection[str], pins: LedPins) -> str:
-    pin_numbers = (pins.request, pins.imitate, pins.camera, pins.fault, *pins.gauge)
     failures = [
         f"{describe_led(name)} (GPIO {pin})"
-        for name, pin in zip(LED_TESTS, pin_numbers, strict=True)
+        for name, pin in zip(LED_TESTS, pins.list_pins(), strict=True)
         if name in unlit_leds
     ]
     if failures:

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from makeaface.domain.goals import DueGoal, GoalStatus, Suggestion
-from makeaface.domain.preferences import KioskPreferences
-from makeaface.domain.profile import PupilProfile
 from makeaface.domain.progress import AssessmentResult, DayProgress, TrialSummary
-from makeaface.domain.pupils import Pupil
+from makeaface.domain.pupils import Pupil, PupilProfile
 from makeaface.domain.records import AttemptRecord, Outcome
-from makeaface.domain.settings import Settings
+from makeaface.domain.settings import KioskPreferences, Settings
 from makeaface_models.expressions import Expression
 
 

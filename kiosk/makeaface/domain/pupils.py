@@ -23,6 +23,15 @@ class Pupil:
     code: str  # One of PICTURE_CODES.
 
 
+@dataclass(frozen=True)
+class PupilProfile:
+    """What a pupil keeps between visits. It does not depend on their rounds, which expire."""
+
+    avatar: str | None = None  # A key of AVATARS; None until the pupil has chosen.
+    map_position: int = 0  # The index of the next story on the map.
+    sticker_count: int = 0  # One for each round played.
+
+
 def build_pupil_labels(pupils: Iterable[Pupil]) -> dict[str, str]:
     """Map each pupil id to its code, followed by an id prefix if several pupils share the code."""
     ids_by_code = defaultdict[str, list[str]](list)

@@ -1,4 +1,4 @@
-"""The settings that a teacher changes from the panel, for the class or for one pupil."""
+"""What staff change from the panel: for the class, for one pupil, or for the kiosk."""
 
 from dataclasses import dataclass, fields
 from enum import StrEnum, auto
@@ -84,6 +84,21 @@ class Settings:
 SETTING_FIELDS: dict[str, tuple[Any, Option]] = {
     field.name: get_args(field.type) for field in fields(Settings)
 }
+
+
+@dataclass(frozen=True)
+class KioskPreferences:
+    """What staff choose for the kiosk itself. A restore applies it only to a new card.
+
+    Field names are stored as JSON keys, so never rename one. Values must be JSON scalars.
+    """
+
+    language: str | None = None  # None means the config's.
+    staff_code_hash: str | None = None  # None until a code is chosen, and after a reset.
+    staff_code_failure_count: int = 0
+    mains_frequency_hz: int | None = None
+    sound_output: str | None = None
+    is_setup_complete: bool = False
 
 
 def toggle_item(

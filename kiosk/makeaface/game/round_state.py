@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from makeaface.domain.activities.cues import Cue
 from makeaface.domain.activities.definitions import Activity
 from makeaface.domain.activities.story_map import MapStop
-from makeaface.domain.profile import PupilProfile
-from makeaface.domain.pupils import Pupil
+from makeaface.domain.pupils import Pupil, PupilProfile
 from makeaface.domain.records import (
     AttemptRecord,
     PromptLevel,

@@ -9,8 +9,7 @@ from typing import ClassVar, NamedTuple
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.classroom import ClassroomSnapshot
 from makeaface.domain.faults import Component, Fault
-from makeaface.domain.profile import PupilProfile
-from makeaface.domain.pupils import PICTURE_CODES, Pupil
+from makeaface.domain.pupils import PICTURE_CODES, Pupil, PupilProfile
 from makeaface.domain.settings import Settings
 from makeaface.domain.stories import Story
 from makeaface.game.effects import Effects

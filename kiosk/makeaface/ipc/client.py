@@ -18,8 +18,6 @@ from makeaface.ipc.protocol import (
 )
 from makeaface.paths import get_socket_path
 
-__all__ = ["IpcError", "LeaseResource", "Response", "acquire_lease", "send_request"]
-
 _RESPONSE_TIMEOUT_SECONDS = 5.0
 _LEASE_TIMEOUT_SECONDS = 900.0  # Longer than an assessment, the longest round.
 

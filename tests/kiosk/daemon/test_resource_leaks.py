@@ -89,7 +89,7 @@ def test_week_of_rounds_leaks_no_memory_threads_or_descriptors(kiosk, tmp_path):
 
     def wait_for_workers():
         kiosk.run_until(lambda: not controller.vision.is_camera_active)
-        kiosk.run_until(controller.refresh_classroom().done)
+        kiosk.run_until(controller.storage.refresh_classroom().done)
 
     daily_usage = []
     for _ in range(DAY_COUNT):

@@ -12,7 +12,7 @@ from makeaface.daemon.services import setup as setup_service
 from makeaface.daemon.services.setup import SetupEnvironment
 from makeaface.diagnostics.setup_checks import run_setup_checks
 from makeaface.domain.checks import LED_TESTS, CameraObservation
-from makeaface.domain.preferences import KioskPreferences
+from makeaface.domain.settings import KioskPreferences
 from makeaface.game.setup.camera_advice import list_advice
 from makeaface.game.setup.first_pages import SetupLanguagePage
 from makeaface.game.setup.messages import CameraViewMeasured

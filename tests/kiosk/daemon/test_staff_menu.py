@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from makeaface.cli import main
-from makeaface.domain.preferences import KioskPreferences
+from makeaface.domain.settings import KioskPreferences
 from makeaface.game.events import ErasureOutcome
 from makeaface.game.pages.staff_code_pages import ChooseStaffCodePage, StaffCodeLockoutPage
 from makeaface.storage import BufferedStore, ClockSource, Store, StoreError

@@ -6,7 +6,7 @@ import pytest
 
 from makeaface.art.illustrations import render_sticker
 from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
-from makeaface.domain.profile import PupilProfile
+from makeaface.domain.pupils import PupilProfile
 from makeaface.domain.settings import Settings, Theme
 from makeaface.domain.store_commands import AwardSticker, UpdateProfile
 from makeaface.domain.stories import STICKERS

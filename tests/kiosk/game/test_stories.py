@@ -5,7 +5,7 @@ import numpy as np
 import pygame
 import pytest
 
-from makeaface.domain.profile import PupilProfile
+from makeaface.domain.pupils import PupilProfile
 from makeaface.domain.records import PromptLevel
 from makeaface.domain.store_commands import UpdateProfile
 from makeaface.domain.stories import CHAPTERS, STORIES, CustomStoryContent, Story, StorySet

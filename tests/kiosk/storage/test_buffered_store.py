@@ -3,8 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from makeaface.domain.profile import PupilProfile
-from makeaface.domain.pupils import PICTURE_CODES
+from makeaface.domain.pupils import PICTURE_CODES, PupilProfile
 from makeaface.domain.records import Modality, Outcome, PromptLevel
 from makeaface.domain.settings import ScoreDisplay, Settings
 from makeaface.domain.store_commands import (

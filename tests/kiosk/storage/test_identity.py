@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from makeaface.domain.profile import PupilProfile
+from makeaface.domain.pupils import PupilProfile
 from makeaface.domain.store_commands import (
     AwardSticker,
     KeepClass,

@@ -6,8 +6,7 @@ import shutil
 import pytest
 
 from makeaface.domain.goals import Goal, SuggestionType
-from makeaface.domain.profile import PupilProfile
-from makeaface.domain.pupils import PICTURE_CODES
+from makeaface.domain.pupils import PICTURE_CODES, PupilProfile
 from makeaface.domain.records import Outcome, PromptLevel, TaskType
 from makeaface.domain.settings import SETTING_FIELDS, Settings
 from makeaface.domain.store_commands import (

@@ -13,7 +13,7 @@ from makeaface.daemon.runtime.worker import Worker
 from makeaface.daemon.vision.view_measurement import measure_view
 from makeaface.domain.checks import CheckResult, SetupObservations
 from makeaface.domain.faults import Component, Fault
-from makeaface.domain.preferences import KioskPreferences
+from makeaface.domain.settings import KioskPreferences
 from makeaface.game.events import Event
 from makeaface.game.setup import messages
 from makeaface.game.setup.first_pages import CameraPage, SetupLanguagePage

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from makeaface.domain.settings import Settings
-from makeaface.domain.stories import CHAPTERS, Chapter, Story
+from makeaface.domain.stories import CHAPTERS, Chapter, Story, StorySet
 from makeaface_models.expressions import Expression
 
 CUSTOM_CHAPTER_ID = "custom"
@@ -19,11 +19,16 @@ class MapStop(NamedTuple):
     story: Story
 
 
+def list_stories(story_set: StorySet, custom_stories: Sequence[Story]) -> list[tuple[str, Story]]:
+    """Return every (chapter id, story) in map order, the disabled ones included."""
+    chapters = [chapter for chapter in CHAPTERS if chapter.story_set == story_set]
+    chapters.append(Chapter(CUSTOM_CHAPTER_ID, story_set, tuple(custom_stories)))
+    return [(chapter.id, story) for chapter in chapters for story in chapter.stories]
+
+
 def list_stops(settings: Settings, custom_stories: Sequence[Story]) -> list[MapStop]:
     """Return the enabled stories that one of the pupil's expressions fits, in map order."""
-    chapters = [chapter for chapter in CHAPTERS if chapter.story_set == settings.story_set]
-    chapters.append(Chapter(CUSTOM_CHAPTER_ID, settings.story_set, tuple(custom_stories)))
-    entries = [(chapter.id, story) for chapter in chapters for story in chapter.stories]
+    entries = list_stories(settings.story_set, custom_stories)
     return [
         MapStop(position, chapter_id, story)
         for position, (chapter_id, story) in enumerate(entries)

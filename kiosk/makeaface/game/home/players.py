@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from makeaface.domain.pupils import Pupil
-from makeaface.game.pages.pupil_grid import get_grid_column_count
+from makeaface.game.pages.pupil_grid import get_grid_column_count, list_players
 from makeaface.game.state import ButtonHold, GameState, IdleScene, PupilSelectionScene
 from makeaface_firmware.controls import Button
 
@@ -50,7 +50,7 @@ def get_next_pupil(state: GameState) -> Pupil | None:
 
 
 def _get_pupil_at_offset(state: GameState, offset: int) -> Pupil | None:
-    players = (None, *state.classroom.pupils)
+    players = list_players(state)
     return players[(players.index(state.selected_pupil) + offset) % len(players)]
 
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
 from makeaface.domain.avatars import AVATARS
-from makeaface.domain.profile import PupilProfile
-from makeaface.domain.pupils import Pupil
+from makeaface.domain.pupils import Pupil, PupilProfile
 from makeaface.domain.store_commands import AwardSticker, UpdateProfile
 from makeaface.game.effects import Effects
 from makeaface.game.round_state import Round

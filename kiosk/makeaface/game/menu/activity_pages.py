@@ -59,10 +59,8 @@ class PlayerPage(PupilGridPage):
 
 def _list_extra_expressions(state: GameState) -> tuple[Text, ...]:
     """Return the names of the assessment's expressions that the player does not practise."""
-    pupil = state.selected_pupil
-    settings = state.classroom.get_settings(pupil.id if pupil else None)
     return tuple(
         Text(f"word.{expression}")
         for expression in DEFAULT_EXPRESSIONS
-        if expression not in settings.expressions
+        if expression not in state.player_settings.expressions
     )

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from makeaface.domain.activities.definitions import ACTIVITIES, PUPIL_ACTIVITIES
-from makeaface.domain.settings import MAX_PLAN_LENGTH, Settings, SettingsGroup
-from makeaface.domain.stories import CHAPTERS, Story
+from makeaface.domain.activities.story_map import list_stories
+from makeaface.domain.settings import MAX_PLAN_LENGTH, SettingsGroup
 from makeaface.game.menu.settings_editor import SettingsEditorPage
 from makeaface.game.state import GameState, MenuEntry
 from makeaface.game.text import Text, create_verbatim_text
@@ -32,8 +32,8 @@ class ActivitySettingsPage(SettingsEditorPage):
                 description=create_verbatim_text(labels) if names else None,
             )
         yield from self.generate_choice_entries(settings, SettingsGroup.ACTIVITIES)
-        stories = _list_stories(state, settings)
-        enabled_count = sum(story.id not in settings.disabled_stories for story in stories)
+        stories = list_stories(settings.story_set, state.custom_stories)
+        enabled_count = sum(story.id not in settings.disabled_stories for _, story in stories)
         yield MenuEntry(
             Text("page.stories"),
             StoriesPage(parent=self, pupil=self.pupil),
@@ -103,7 +103,7 @@ class StoriesPage(SettingsEditorPage):
 
     def generate_entries(self, state: GameState) -> Iterator[MenuEntry]:
         settings = self.get_settings(state)
-        for story in _list_stories(state, settings):
+        for _, story in list_stories(settings.story_set, state.custom_stories):
             if story.custom_content:
                 label = Text("menu.custom_story")
                 sentence = create_verbatim_text(story.custom_content.sentence)
@@ -117,8 +117,3 @@ class StoriesPage(SettingsEditorPage):
                 description=sentence,
                 icon_name=story.expressions[0],
             )
-
-
-def _list_stories(state: GameState, settings: Settings) -> list[Story]:
-    chapters = [chapter for chapter in CHAPTERS if chapter.story_set == settings.story_set]
-    return [*(story for chapter in chapters for story in chapter.stories), *state.custom_stories]

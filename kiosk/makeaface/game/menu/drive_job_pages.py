@@ -93,7 +93,7 @@ class DriveResultPage(MenuScene):
 
     def get_message(self, state: GameState) -> Text:
         return reduce(
-            lambda first, second: Text("drive.sentences", first=first, second=second),
+            lambda first, second: Text("menu.sentences", first=first, second=second),
             self._generate_sentences(),
         )
 

@@ -1,7 +1,7 @@
 """The pages that offer the drive jobs, and that manage a school's own stories."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from makeaface.domain.drives import DriveJob, DriveTask
 from makeaface.game.menu.drive_job_pages import create_confirmation_page, create_job_entry
@@ -41,7 +41,7 @@ class PupilReportsPage(MenuScene):
         for pupil in state.classroom.pupils:
             job = DriveJob(DriveTask.SAVE_REPORTS, pupil_ids=(pupil.id,))
             entry = create_job_entry(self, job, create_verbatim_text(pupil))
-            yield MenuEntry(entry.label, entry.next_scene, entry.effects, pupil=pupil)
+            yield replace(entry, pupil=pupil)
 
 
 @dataclass(frozen=True, kw_only=True)

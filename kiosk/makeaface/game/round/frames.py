@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from makeaface.domain.face_rig import retarget_face
+from makeaface.domain.face_rig import FaceRig, retarget_face
 from makeaface.domain.records import Outcome
 from makeaface.game.events import FrameProcessed
 from makeaface.game.phases import (
@@ -21,13 +21,17 @@ from makeaface.game.phases import (
 )
 from makeaface.game.round import attempt_scoring, face_signals, flow, timing
 from makeaface.game.round.flow import Transition, advance_phase, enter_phase
-from makeaface.game.round.mirror import update_mirror
 from makeaface.game.round_state import Round
 from makeaface.game.signals.onset_filter import update_onset_filter
 from makeaface.game.signals.viewport import PreviewViewport
 from makeaface.game.state import RoundScene
 from makeaface_models.scoring.baseline import estimate_baseline, subtract_baseline
 from makeaface_models.types import FrameResult
+
+_MIRROR_TIME_CONSTANT_SECONDS = 0.06  # Hides landmark jitter.
+# The mirror's rig is updated only if a parameter differs by more than its dead band.
+_DEAD_BAND_DEGREES = {"yaw": 2, "pitch": 2, "roll": 1}
+_DEFAULT_DEAD_BAND = 0.05
 
 _Step = WarmupPhase | MovementPhase | ClosingPhase
 _PhaseT = TypeVar("_PhaseT", bound=MeasuringPhase)
@@ -60,7 +64,7 @@ def handle_frame(scene: RoundScene, event: FrameProcessed, now: float) -> Transi
         case MirrorPhase() as phase if result.face:
             baseline = round_.baseline.measurements if round_.baseline else None
             target_rig = retarget_face(result.face, baseline, result.scores)
-            return replace(scene, phase=update_mirror(phase, target_rig, frame_interval)), ()
+            return replace(scene, phase=_update_mirror(phase, target_rig, frame_interval)), ()
     return scene, ()
 
 
@@ -211,3 +215,14 @@ def _replace_measuring_phase(scene: RoundScene, phase: _Step | ScoringPhase) -> 
     if isinstance(scene.phase, MeasuringPhase) and not scene.phase.is_reaction_time_over:
         visibility = replace(visibility, visible_seconds=0.0)
     return RoundScene(scene.round, phase, scene.start_time, visibility, scene.repeat_time)
+
+
+def _update_mirror(phase: MirrorPhase, target_rig: FaceRig, elapsed_seconds: float) -> MirrorPhase:
+    alpha = elapsed_seconds / (elapsed_seconds + _MIRROR_TIME_CONSTANT_SECONDS)
+    smoothed_rig = phase.smoothed_rig.interpolate_to(target_rig, alpha)
+    displayed_values = vars(phase.rig)
+    has_moved = any(
+        abs(value - displayed_values[name]) > _DEAD_BAND_DEGREES.get(name, _DEFAULT_DEAD_BAND)
+        for name, value in vars(smoothed_rig).items()
+    )
+    return MirrorPhase(smoothed_rig if has_moved else phase.rig, smoothed_rig)

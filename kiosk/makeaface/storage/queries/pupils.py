@@ -4,8 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from makeaface.domain.profile import PupilProfile
-from makeaface.domain.pupils import PICTURE_CODES, Pupil, build_pupil_labels
+from makeaface.domain.pupils import PICTURE_CODES, Pupil, PupilProfile, build_pupil_labels
 from makeaface.domain.records import generate_id
 from makeaface.storage.database.connection import transaction
 from makeaface.storage.database.errors import StoreError

@@ -7,8 +7,7 @@ from dataclasses import asdict, fields, replace
 from typing import Any, get_args
 
 from makeaface.domain.activities.definitions import PUPIL_ACTIVITIES
-from makeaface.domain.preferences import KioskPreferences
-from makeaface.domain.settings import SETTING_FIELDS, Settings
+from makeaface.domain.settings import SETTING_FIELDS, KioskPreferences, Settings
 
 
 def load_settings(connection: sqlite3.Connection) -> tuple[Settings, dict[str, Settings]]:

@@ -28,7 +28,7 @@ from makeaface.ui.canvas import Box, Canvas
 from makeaface.ui.primitives import PreviewFrame
 from makeaface.ui.screens.round_layout import CARD_WIDTH, CONTENT_BOX
 from makeaface.ui.widgets import movement_arrows
-from makeaface.ui.widgets.gauge import draw_gauge
+from makeaface.ui.widgets.scores import draw_gauge
 from makeaface.ui.widgets.self_view import draw_self_view, draw_visibility_warning
 from makeaface.ui.widgets.story_picture import draw_story_picture
 from makeaface_firmware.controls import GAUGE_STEP_COUNT

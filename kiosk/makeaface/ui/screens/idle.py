@@ -3,6 +3,7 @@
 from makeaface.domain.avatars import AVATARS
 from makeaface.domain.face_rig import get_expression_rig
 from makeaface.domain.settings import Theme
+from makeaface.game.pages.pupil_grid import list_players
 from makeaface.game.state import GameState
 from makeaface.ui import palette
 from makeaface.ui.canvas import STAGE_WIDTH, Box, Canvas
@@ -92,7 +93,7 @@ def draw_fault_screen(canvas: Canvas, state: GameState) -> None:
 
 
 def draw_pupil_selection_screen(canvas: Canvas, state: GameState) -> None:
-    players = (None, *state.classroom.pupils)
+    players = list_players(state)
     canvas.draw_text(Box(24, 10, 450, 64), canvas.translator("screen.who"), 36, alignment=0)
     draw_pupil_grid(canvas, players, players.index(state.selected_pupil))
     if not state.classroom.pupils:

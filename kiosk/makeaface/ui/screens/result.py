@@ -27,9 +27,8 @@ def draw_result_phase(canvas: Canvas, round_: Round) -> None:
         draw_advice_card(canvas, card, record.outcome, f"framing.{record.outcome}")
     elif round_.cue.story and is_story_resolved(round_):
         _draw_outcome(canvas, round_, round_.cue.story)
-    elif prompt_hierarchy.get_retry_prompt_level(
-        round_
-    ):  # An avatar would be a model before it is due.
+    elif prompt_hierarchy.get_retry_prompt_level(round_):
+        # An avatar would be a model before it is due.
         _draw_score_card(canvas, CONTENT_BOX.get_column(CARD_WIDTH), round_)
     else:
         _draw_model(canvas, avatar_card, round_)

@@ -1,4 +1,4 @@
-"""Widgets for the score of an attempt, and for the results of a round."""
+"""Widgets for the live gauge, the score of an attempt, and the results of a round."""
 
 from collections import defaultdict
 
@@ -8,10 +8,12 @@ from makeaface.domain.settings import ScoreDisplay, Theme
 from makeaface.game.round_state import Round
 from makeaface.ui import palette
 from makeaface.ui.canvas import Box, Canvas
+from makeaface_firmware.controls import GAUGE_STEP_COUNT
 from makeaface_models.scoring.levels import Level, is_level_passed
 from makeaface_models.types import MAX_SCORE
 
 MAX_TILE_COUNT = 4
+_GAUGE_STEP_COLORS = ("#3fa796", "#2c998b", "#1c8b80", "#0f7d75", "#066a66")  # Bottom first.
 _MAX_STAR_COUNT = 3
 _MIN_VISIBLE_SCORE = 0.5  # A lower score is displayed as "0 / 10".
 
@@ -25,6 +27,16 @@ def draw_score_mark(canvas: Canvas, box: Box, is_earned: bool) -> None:
     else:
         canvas.draw_rounded_rect(box.add_inset(box.width * 0.14), palette.BORDER, box.width)
         canvas.draw_rounded_rect(box.add_inset(box.width * 0.21), palette.WHITE, box.width)
+
+
+def draw_gauge(canvas: Canvas, box: Box, lit_step_count: int) -> None:
+    """Draw the on-screen copy of the panel's LED gauge."""
+    draw_score_mark(canvas, box.get_square(box.width, 0), lit_step_count >= GAUGE_STEP_COUNT)
+    track = box.get_band(68, box.height - 68, 2)
+    canvas.draw_rounded_rect(track, palette.WHITE, 20)
+    for index, color in enumerate(_GAUGE_STEP_COLORS):
+        step_box = track.get_band(track.height - 50 - index * 48.5, 43.5, 7)
+        canvas.draw_rounded_rect(step_box, color if index < lit_step_count else palette.BORDER, 13)
 
 
 def count_stars(record: AttemptRecord) -> int:
