@@ -1,17 +1,22 @@
 import csv
 import io
+import os
 import re
 import shutil
 from pathlib import Path
 
 import numpy as np
+import PIL.ExifTags
 import PIL.Image
 import pytest
 
 import makeaface
+from makeaface_models.expressions import Expression
 from tests.support.cli import run_cli
+from tests.support.scenes import render_pupil, render_room
 
 DOCS_DIRECTORY = Path(__file__).parents[3] / "docs"
+FOREST_PATH = Path(__file__).parents[2] / "lab/released_files/forest.npz"
 
 
 def extract_examples(path):
@@ -85,3 +90,89 @@ def test_score_image_converts_pillow_palette_image(media_directory):
 def test_score_image_rejects_other_arrays(image):
     with pytest.raises(ValueError, match="must be a non-empty uint8 array"):
         makeaface.score_image(image)
+
+
+def test_score_files_fps_samples_frames(media_directory):
+    rows = makeaface.score_files(media_directory / "a.mp4", fps=2)
+    assert [row["frame"] for row in rows] == [0, 5, 10, 15]
+
+
+def test_score_files_all_faces_yields_a_row_for_each_face(tmp_path):
+    room = render_room((Expression.HAPPY, 250, 0.9), (Expression.NEUTRAL, 700, 0.9))
+    PIL.Image.fromarray(room).save(tmp_path / "two.png")
+    rows = list(makeaface.score_files(tmp_path, all_faces=True))
+    assert [row["track_id"] for row in rows] == [0, 1]
+    assert sorted(row["happy"] > 5 for row in rows) == [False, True]
+
+
+def test_all_faces_excludes_baseline_and_cropped(media_directory):
+    with pytest.raises(makeaface.ScoringError, match="cannot be used for all faces"):
+        makeaface.score_files([], all_faces=True, baseline=media_directory / "resting.jpg")
+    with pytest.raises(ValueError, match="mutually exclusive"):
+        makeaface.score_files([], all_faces=True, cropped=True)
+
+
+def test_cropped_scores_an_image_in_which_no_face_is_detected(tmp_path):
+    image = PIL.Image.new("L", (48, 48), "gray")
+    image.save(tmp_path / "crop.png")
+    (row,) = makeaface.score_files(tmp_path, cropped=True)
+    assert row["status"] == makeaface.score_image(image, cropped=True)["status"] == "ok"
+    assert makeaface.score_image(image)["status"] == "no_face"
+
+
+def test_smooth_false_disables_smoothing_in_files_and_streams(media_directory):
+    def score_video(**options):
+        return [row["happy"] for row in makeaface.score_files(media_directory / "a.mp4", **options)]
+
+    def score_stream(**options):
+        pipeline = makeaface.FacePipeline(**options)
+        pipeline.process_frame(render_pupil(), 0)
+        return pipeline.process_frame(render_pupil(Expression.HAPPY), 0.02)["happy"]
+
+    assert score_video(smooth=False) != score_video()
+    assert score_stream(smooth=False) > score_stream()
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        makeaface.score_image,
+        lambda image, **options: makeaface.FacePipeline(**options).process_frame(image),
+    ],
+    ids=["score_image", "FacePipeline"],
+)
+def test_landmarks_baseline_and_scorer_options_apply(score):
+    image = render_pupil(Expression.HAPPY)
+    assert {"x_0", "baseline_gain_happy"}.isdisjoint(score(image))
+    row = score(image, landmarks=True, baseline=render_pupil())
+    assert 160 < row["x_0"] < row["x_16"] < 480
+    assert row["baseline_gain_happy"] > 1
+    assert score(image, scorer=FOREST_PATH)["scared"] is None  # The forest never learned it.
+
+
+def test_score_image_reloads_a_scorer_file_that_has_changed(tmp_path):
+    path = Path(shutil.copy(FOREST_PATH, tmp_path))
+    assert makeaface.score_image(render_pupil(), scorer=path)["status"] == "ok"
+    path.write_bytes(b"damaged")
+    os.utime(path, (0, 0))
+    with pytest.raises(makeaface.ScoringError):
+        makeaface.score_image(render_pupil(), scorer=path)
+
+
+def test_score_image_ignores_alpha_and_applies_exif_orientation():
+    pixels = render_pupil(Expression.HAPPY)
+    expected = makeaface.score_image(pixels)
+    assert makeaface.score_image(np.dstack([pixels, pixels[..., 0]])) == expected
+    image = PIL.Image.fromarray(pixels[::-1, ::-1])
+    image.getexif()[PIL.ExifTags.Base.Orientation] = 3  # Rotated by 180 degrees.
+    assert makeaface.score_image(image) == expected
+
+
+def test_face_pipeline_reset_tracking_forgets_earlier_frames():
+    image = render_pupil(Expression.HAPPY)
+    pipeline = makeaface.FacePipeline()
+    pipeline.process_frame(render_pupil(), 0)
+    pipeline.reset_tracking()
+    row = pipeline.process_frame(image, 0.02)
+    assert row == makeaface.FacePipeline().process_frame(image, 0.02)
+    assert row["time"] == 0.02

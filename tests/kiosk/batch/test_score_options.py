@@ -118,3 +118,34 @@ def test_output_never_replaces_a_photograph(media_directory, tmp_path, options):
     result = run_cli("score", *options, "--output", tmp_path / "first.jpg", media_directory)
     assert result.exit_status == 1
     assert (tmp_path / "first.jpg").read_bytes() == b"photograph"
+
+
+def test_second_video_does_not_depend_on_the_first(media_directory):
+    records = score_as_json(media_directory / "a.mp4", media_directory / "a.mp4")
+    assert records[:20] == records[20:]
+
+
+@pytest.mark.parametrize("option", ["--landmarks", "--baseline"])
+def test_option_with_extra_keys_implies_json_and_refuses_table(media_directory, option):
+    path = media_directory / "smile.jpg"
+    argv = ["score", path, option, *[path] * (option == "--baseline")]
+    assert json.loads(run_cli(*argv).stdout)["status"] == "ok"
+    result = run_cli(*argv, "--format", "table")
+    assert (result.exit_status, result.stdout) == (1, "")
+    assert "need the format json or csv" in result.stderr
+
+
+@pytest.mark.parametrize(("suffix", "first_word"), [(".txt", "neutral"), (".jsonl", '{"file":')])
+def test_output_suffix_selects_table_or_json(media_directory, tmp_path, suffix, first_word):
+    output_path = tmp_path / f"scores{suffix}"
+    assert run_cli("score", media_directory / "smile.jpg", "-o", output_path) == (0, "", "")
+    assert output_path.read_text().split()[0] == first_word
+
+
+def test_table_gives_time_of_each_frame_and_summary_gives_mean(media_directory):
+    path = media_directory / "a.mp4"
+    assert run_cli("score", path, "--fps", "1").stdout.endswith("a.mp4 at 1.00 s\n")
+    (summary,) = score_as_json(path, "--summary")
+    _, row = run_cli("score", path, "--summary").stdout.splitlines()
+    assert row.split()[1] == f"{summary['mean_happy']:.1f}"
+    assert row.endswith("a.mp4: mean of 20 of 20 frames")

@@ -19,7 +19,7 @@ def test_reload_during_round_is_deferred_until_it_ends(kiosk, tmp_path, monkeypa
     assert kiosk.controller.config.language == "en" and kiosk.camera.is_on
     assert kiosk.press_buttons(Button.BREAK).controller.config.language == "en"
     kiosk.press_buttons(Button.NEXT, Button.REQUEST).run_for(0.5)
-    assert kiosk.speaker.played_clips[-1].match("fr/intro.request.ogg")
+    assert kiosk.speaker.played_clips[-1].match("fr/voice/intro.request.ogg")
     assert kiosk.controller.vision.latest_frame.image.shape == (120, 160, 3)
     assert not kiosk.camera.is_on
 

@@ -108,7 +108,9 @@ def test_reload_is_applied_after_round_ends_and_camera_stops(kiosk):
     assert not kiosk.camera.is_on
     send_presses(kiosk, Button.REQUEST)
     played_clips = kiosk.speaker.played_clips
-    kiosk.run_until(lambda: any(path.match("fr/intro.request.ogg") for path in list(played_clips)))
+    kiosk.run_until(
+        lambda: any(path.match("fr/voice/intro.request.ogg") for path in list(played_clips))
+    )
 
 
 def test_device_lease_closes_panel_only_after_camera_stops(kiosk):

@@ -175,7 +175,7 @@ def test_custom_recording_replaces_bundled_clip_unless_unplayable(kiosk, tmp_pat
     kiosk.config = replace(kiosk.config, speaker=SpeakerConfig(recordings_directory=tmp_path))
     kiosk.start().press_buttons(Button.REQUEST).run_until("resting").run_for(0.5)
     assert kiosk.speaker.played_clips[0] == tmp_path / "en/Intro.Request.WAV"
-    assert kiosk.speaker.played_clips[-1].match("locales/voice/en/resting.first.ogg")
+    assert kiosk.speaker.played_clips[-1].match("locales/en/voice/resting.first.ogg")
     assert "resting.first.ogg cannot be played" in kiosk.status_text
 
 

@@ -8,19 +8,26 @@ import pytest
 from makeaface import devices
 from makeaface.config.preferences import apply_preferences
 from makeaface.config.schema import CameraConfig, Config, SpeakerConfig
+from makeaface.daemon.runtime.event_loop import SimulatedEventLoop
 from makeaface.daemon.services import setup as setup_service
-from makeaface.daemon.services.setup import SetupEnvironment
+from makeaface.daemon.services.setup import SetupEnvironment, SetupService
+from makeaface.daemon.vision.view_measurement import measure_view
 from makeaface.diagnostics.setup_checks import run_setup_checks
-from makeaface.domain.checks import LED_TESTS, CameraObservation
+from makeaface.domain.checks import LED_TESTS, CameraObservation, CheckResult, CheckStatus
+from makeaface.domain.faults import Component
 from makeaface.domain.settings import KioskPreferences
+from makeaface.game.events import FaultRaised
 from makeaface.game.setup.camera_advice import list_advice
 from makeaface.game.setup.first_pages import SetupLanguagePage
-from makeaface.game.setup.messages import CameraViewMeasured
+from makeaface.game.setup.last_pages import SetupResultsPage, SoundTestPage
+from makeaface.game.setup.messages import CameraViewMeasured, LoadSetupOptions
+from makeaface_firmware.camera.base import Frame
 from makeaface_firmware.controls import Button
 from makeaface_firmware.sound_outputs import SoundOutput, SoundOutputKind
 from makeaface_firmware.speaker import FakeSpeaker
 from tests.support.daemon import DaemonHarness
-from tests.support.game import STAFF_CODE, choose_date
+from tests.support.game import STAFF_CODE, GameHarness, choose_date
+from tests.support.scenes import render_pupil
 
 OUTPUTS = [
     SoundOutput("hdmi:CARD=vc4hdmi0", SoundOutputKind.HDMI, "HDMI 0"),
@@ -159,3 +166,55 @@ def test_apply_preferences_keeps_devices_that_the_file_names():
 def test_camera_advice_follows_face_size_position_and_pitch(face, expected):
     view = CameraViewMeasured(CameraObservation(640, 480, 30, 120), "backlit", *face)
     assert list_advice(view) == (*expected, "light_backlit")
+
+
+def load_options(config):
+    events = []
+    service = SetupService(SimulatedEventLoop(), events.append, SetupEnvironment())
+    service.apply_effect(LoadSetupOptions(), GameHarness().state, config, config)
+    options = events[0].options
+    return options.mains_frequencies_hz, [output.card_name for output in options.sound_outputs]
+
+
+def test_setup_offers_only_what_the_config_leaves_open(speakers, monkeypatch):
+    assert load_options(Config()) == ((50, 60), [output.card_name for output in OUTPUTS])
+    config = Config(camera=CameraConfig(mains_frequency_hz=60), speaker=SpeakerConfig(card="a"))
+    assert load_options(config) == ((60,), ["a"])
+    assert load_options(Config(speaker=SpeakerConfig(kind="none")))[1] == []
+    monkeypatch.setattr(setup_service, "list_sound_outputs", list)
+    assert load_options(Config())[1] == [""]  # ALSA's default.
+
+
+def test_setup_does_not_open_while_the_store_is_unreadable():
+    service = SetupService(SimulatedEventLoop(), print, SetupEnvironment(is_new_image=True))
+    game = GameHarness()
+    assert isinstance(service.get_initial_state(game.state).scene, SetupLanguagePage)
+    state = game.send_event(FaultRaised(Component.STORE, "busy")).state
+    assert service.get_initial_state(state) is state
+
+
+def test_measure_view_gives_face_size_and_position_as_fractions_of_frame_height():
+    image = render_pupil()
+    result = devices.create_pipeline("network").process_image(image)
+    view = measure_view(Frame(image, 0), result, 12)
+    _, top, _, height = result.location.box
+    assert view.face_size == pytest.approx(height / 480)
+    assert view.face_center_y == pytest.approx((top + height / 2) / 480)
+    assert view.pitch_degrees == result.location.pose.pitch
+    assert (view.observation.width, view.observation.height) == (640, 480)
+    assert view.observation.mean_level == pytest.approx(image.mean(), abs=15)
+
+
+def test_setup_results_list_failures_first_and_say_that_there_is_a_problem():
+    results = tuple(map(CheckResult, ("disk", "clock", "sound"), CheckStatus, "abc"))
+    page, state = SetupResultsPage(results=results), GameHarness().state
+    keys = [entry.label.key for entry in page.generate_entries(state)]
+    assert keys == ["setup.finish", "check.sound", "check.clock", "check.disk"]
+    assert page.get_message(state).key == "setup.some_problems"
+    assert replace(page, results=results[:1]).get_message(state).key == "setup.no_problems"
+
+
+def test_setup_plays_the_test_sound_again_on_request():
+    game = GameHarness()
+    game.state = replace(game.state, scene=SoundTestPage())
+    assert game.select_entries("setup.play_again").played_voice_prompts == ["ask.happy"]

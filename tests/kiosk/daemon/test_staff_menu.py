@@ -146,7 +146,7 @@ def test_language_changes_screen_and_voice_at_once_and_survives_restart(kiosk):
     french_pixels = kiosk.screen_pixels
     assert french_pixels != english_pixels
     kiosk.press_buttons(Button.REQUEST)
-    assert kiosk.speaker.played_clips[-1].parent.name == "fr"
+    assert kiosk.speaker.played_clips[-1].match("fr/voice/*")
     assert kiosk.restart().screen_pixels == french_pixels
     assert kiosk.reload_config(retention_days=90).controller.config.language == "fr"
 
