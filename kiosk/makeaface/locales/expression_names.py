@@ -8,20 +8,6 @@ from makeaface.locales import LANGUAGES, load_language_info, load_translator
 from makeaface.locales.words import split_words
 from makeaface_models.expressions import EXPRESSIONS, Expression
 
-EXPRESSION_ALIASES = {str(expression): expression for expression in EXPRESSIONS} | {
-    "rest": Expression.NEUTRAL,
-    "happiness": Expression.HAPPY,
-    "happily": Expression.HAPPY,
-    "joy": Expression.HAPPY,
-    "sadness": Expression.SAD,
-    "anger": Expression.ANGRY,
-    "surprise": Expression.SURPRISED,
-    "suprise": Expression.SURPRISED,
-    "fear": Expression.SCARED,
-    "fearful": Expression.SCARED,
-    "afraid": Expression.SCARED,
-    "disgust": Expression.DISGUSTED,
-}
 EXPRESSIONS_BY_WORD = {
     word: expression
     for language in LANGUAGES
