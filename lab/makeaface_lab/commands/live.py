@@ -1,7 +1,7 @@
 """Show the expression seen on the screen, by a webcam or in a file, in a small window.
 
 It names how a face looks, never how anyone feels. Tell the others in a call before you use it.
-Nothing is saved. Each stage can be another program, over ZeroMQ request and reply: see docs/lab.md.
+Nothing is saved. Each stage can be another program, over ZeroMQ: see docs/lab-commands.md.
 
   makeaface lab live --source screen --region 0,0,1280,720
   makeaface lab live --source 0 --scorer study.tflite
