@@ -33,10 +33,11 @@ KIOSK_LAYERS = [
     {"ui", "reports", "devices", "voice_clips"},
     {"game", "art", "storage", "config", "drives", "ipc"},
     {"stories", "fault_history"},
+    {"tables"},
     {"locales"},
     {"domain"},
     {"extras"},
-    {"errors", "files", "paths", "tables"},
+    {"errors", "files", "paths"},
 ]
 PURE_MODEL_MODULES = (
     *("types", "expressions", "landmarks"),
@@ -128,7 +129,7 @@ def test_every_kiosk_package_has_a_layer():
     assert names == set().union(*KIOSK_LAYERS)
 
 
-@pytest.mark.parametrize("root_package", sorted(APPLIANCE_PACKAGES))
+@pytest.mark.parametrize("root_package", [*sorted(APPLIANCE_PACKAGES), "makeaface_lab"])
 def test_no_import_cycle_between_files_or_packages(root_package):
     """Each import is an edge between the two siblings, files or packages, that contain its ends."""
     graph = defaultdict(set)

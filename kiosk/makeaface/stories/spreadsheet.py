@@ -1,14 +1,12 @@
 """Reads the rows of a stories spreadsheet: Excel, OpenDocument or delimited text."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
 import python_calamine
 
 from makeaface.domain.drives import ImportProblemKind
@@ -22,14 +20,13 @@ from makeaface.stories.errors import ImportItemError, normalize_whitespace
 from makeaface.tables import (
     MAX_TITLE_ROW_COUNT,
     TEXT_TABLE_SUFFIXES,
-    find_csv_header,
     normalize_column_name,
+    read_text_table,
 )
 from makeaface_models.expressions import Expression
 
 MAX_SENTENCE_LENGTH = 200
 _LANGUAGE_INFOS = [load_language_info(language) for language in LANGUAGES]
-_ENCODINGS = ["utf_8", "utf_16", *sorted({info.csv_encoding for info in _LANGUAGE_INFOS})]
 _MAX_TEXT_MEGABYTES = 1
 _MAX_CELL_COUNT = 10**6
 _MAX_HEADING_WORD_COUNT = 6
@@ -96,13 +93,11 @@ def parse_story_expressions(text: str) -> tuple[Expression, ...]:
 def _read_text_table(path: Path) -> list[list[str]]:
     if path.stat().st_size > _MAX_TEXT_MEGABYTES * 10**6:
         raise ImportItemError(ImportProblemKind.FILE_TOO_LARGE, _MAX_TEXT_MEGABYTES)
-    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
-    lines = list(io.StringIO(str(match or ""), newline=None))
-    header = find_csv_header(lines, _is_header)
-    if not header:
+    table = read_text_table(path, _is_header)
+    if not table:
         return []
-    rows = csv.reader(lines[header.line_index :], delimiter=header.delimiter, skipinitialspace=True)
-    return [*([] for _ in range(header.line_index)), *rows]
+    title_rows: list[list[str]] = [[]] * table.header_index
+    return [*title_rows, table.header, *(cells for _, cells in table.rows)]
 
 
 def _read_workbook(path: Path) -> list[list[list[str]]]:

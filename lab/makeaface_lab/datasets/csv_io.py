@@ -1,7 +1,6 @@
 """Read and write CSV files in the dialects that spreadsheets produce."""
 
 import csv
-import io
 import math
 import os
 import re
@@ -9,10 +8,18 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
+from typing import TextIO
 
 from makeaface.files import SHARED_FILE_MODE, write_atomically
-from makeaface.tables import find_csv_header, normalize_column_name
+from makeaface.tables import (
+    FORMULA_PREFIXES,
+    TextTable,
+    escape_formula,
+    normalize_column_name,
+    read_text_table,
+)
 from makeaface_lab.console import print_notice
 from makeaface_lab.datasets.label_aliases import is_other_label, parse_label
 from makeaface_lab.errors import DatasetError
@@ -21,7 +28,7 @@ from makeaface_models.expressions import EXPRESSIONS, Expression
 MISSING_VALUES = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none", "undecided")
 
 _MAX_FILE_BYTES = 200_000_000
-_FORMULA_PREFIXES = ("=", "+", "-", "@")
+_ESCAPE_PATTERN = re.compile(f"^'(?=[{re.escape(''.join(FORMULA_PREFIXES))}])")
 _NUMBER_PATTERN = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
@@ -113,28 +120,25 @@ def read_csv(path: Path, key_column: str, aliases: Mapping[str, str] | None = No
     if path.stat().st_size > _MAX_FILE_BYTES:
         raise DatasetError(f"{path} is larger than {_MAX_FILE_BYTES // 10**6} MB")
     try:
-        lines = list(io.StringIO(path.read_text("utf-8-sig")))
-        if header := find_csv_header(lines, is_header):
-            columns = map_columns(header.cells)
-            return _parse_rows(path, lines, header.line_index, header.delimiter, columns)
-    except (UnicodeDecodeError, csv.Error) as error:
+        table = read_text_table(path, is_header)
+    except csv.Error as error:
         raise DatasetError(f'{path} cannot be read: save it as "CSV UTF-8" ({error})') from error
-    raise DatasetError(
-        f"{path} has no header line with a column {key_column!r} and at least one other"
-    )
+    if not table:
+        raise DatasetError(
+            f"{path} has no header line with a column {key_column!r} and at least one other, "
+            'or is not text: save a workbook as "CSV UTF-8"'
+        )
+    return _parse_rows(path, table, map_columns(table.header))
 
 
-def _parse_rows(
-    path: Path, lines: list[str], header_index: int, delimiter: str, columns: list[str]
-) -> list[CsvRow]:
+def _parse_rows(path: Path, table: TextTable, columns: list[str]) -> list[CsvRow]:
     if duplicates := [column for column in columns if column and columns.count(column) > 1]:
         raise DatasetError(f"{path} has two columns that both mean {duplicates[0]!r}: rename one")
-    reader = csv.reader(lines[header_index:], delimiter=delimiter, skipinitialspace=True)
-    header = next(reader)
+    delimiter, _, header, rows = table
     records = []
-    for cells in reader:
-        location = f"{path}, line {header_index + reader.line_num}"
-        texts = [re.sub(r"^'(?=[-=+@])", "", cell.strip()) for cell in cells]
+    for line_number, cells in rows:
+        location = f"{path}, line {line_number}"
+        texts = [_ESCAPE_PATTERN.sub("", cell.strip()) for cell in cells]
         if any(texts[len(columns) :]):
             raise DatasetError(
                 f"{location}: more cells than columns; quote any cell that contains {delimiter!r}"
@@ -160,16 +164,19 @@ def report_unused_columns(
         print_notice(f"{path}: columns {explanation}: {names}")
 
 
-def escape_formula(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_PREFIXES) else cell
+def write_csv_rows(
+    file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]], newline: str
+) -> None:
+    """Text that a spreadsheet would evaluate gets a leading `'`, which `read_csv` removes."""
+    writer = csv.writer(file, lineterminator=newline)
+    for row in chain([header], rows):
+        writer.writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in row)
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Replace `path` atomically. Text that a spreadsheet would evaluate gets a leading `'`."""
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Replace `path` atomically."""
     with (
         write_atomically(path, mode=SHARED_FILE_MODE) as temporary_path,
         temporary_path.open("w", encoding="utf-8", newline="") as file,
     ):
-        writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows(map(escape_formula, row) for row in rows)
+        write_csv_rows(file, header, rows, "\r\n")

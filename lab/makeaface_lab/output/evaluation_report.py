@@ -1,6 +1,5 @@
 """Write the report of `lab evaluate DATA` as tables, JSON or CSV."""
 
-import csv
 import json
 import math
 import sys
@@ -11,7 +10,7 @@ import numpy as np
 
 from makeaface.files import SHARED_FILE_MODE, write_atomically
 from makeaface_lab.console import format_counts
-from makeaface_lab.datasets.csv_io import escape_formula, write_csv
+from makeaface_lab.datasets.csv_io import write_csv, write_csv_rows
 from makeaface_lab.evaluation.summary import JsonObject
 from makeaface_lab.output.tables import (
     format_decimal,
@@ -25,9 +24,8 @@ def print_report(report: JsonObject, output_format: str) -> None:
     if output_format == "json":
         print(json.dumps(report, indent=1))
     elif output_format == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(report["predictions"][0])
-        writer.writerows(map(escape_formula, row.values()) for row in report["predictions"])
+        rows = report["predictions"]
+        write_csv_rows(sys.stdout, list(rows[0]), (row.values() for row in rows), "\n")
     else:
         _print_tables(report)
 
@@ -36,7 +34,7 @@ def save_report(report: JsonObject, path: Path) -> None:
     """Write the predictions to a `.csv` file, or the entire report to a `.json` file."""
     if path.suffix.lower() == ".csv":
         rows = report["predictions"]
-        write_csv(path, list(rows[0]), (list(row.values()) for row in rows))
+        write_csv(path, list(rows[0]), (row.values() for row in rows))
         return
     with write_atomically(path, mode=SHARED_FILE_MODE) as temporary_path:
         temporary_path.write_text(json.dumps(report, indent=1) + "\n")

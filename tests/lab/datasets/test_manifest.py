@@ -64,8 +64,24 @@ def test_manifest_with_invalid_content_raises_error_with_line(tmp_path, old, new
         load_manifest_text(tmp_path, CLEAN.replace(old, new))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("subject", ["Zoé", "€1"])
+def test_manifest_in_any_encoding_gives_the_same_sample(tmp_path, encoding, subject):
+    create_empty_files(tmp_path, "a.png")
+    text = f"file;subject;expression\r\na.png;{subject};sad\r\n"
+    (tmp_path / "manifest.csv").write_bytes(text.encode(encoding))
+    assert [sample.subject for sample in load_samples(tmp_path)] == [subject]
+
+
+def test_manifest_that_is_a_workbook_asks_for_csv(tmp_path):
+    (tmp_path / "manifest.csv").write_bytes(b"PK\x03\x04" + bytes(range(256)))
+    with pytest.raises(DatasetError, match="CSV UTF-8"):
+        load_samples(tmp_path)
+
+
 def test_write_csv_with_formula_text_escapes_it_and_round_trips(tmp_path):
-    write_csv(tmp_path / "a.csv", ["file", "subject"], [["=1+1", 'é,"x']])
+    write_csv(tmp_path / "a.csv", ["file", "subject"], [["=1+1", 'é,"x'], ["\t=2", ""]])
+    assert "\n'\t=2" in (tmp_path / "a.csv").read_text()
     assert "\n'=1+1" in (tmp_path / "a.csv").read_text()
     assert read_csv(tmp_path / "a.csv", "file")[0].cells == {"file": "=1+1", "subject": 'é,"x'}
 

@@ -12,7 +12,7 @@ from typing import TextIO
 from makeaface.domain.pupils import build_pupil_labels
 from makeaface.storage.database.columns import ANSWER_COLUMNS, ATTEMPT_COLUMNS, ROUND_COLUMNS
 from makeaface.storage.queries.pupils import list_pupils
-from makeaface.tables import FORMULA_PREFIXES
+from makeaface.tables import escape_formula
 
 _ROUND_COLUMNS = ("kiosk", "round", "pupil", "pupil_id", "date", "date_trusted", "activity")
 _ATTEMPT_COLUMNS = ["undone" if name == "try_undone" else name for name in ATTEMPT_COLUMNS]
@@ -104,8 +104,7 @@ def write_json(
 
 def _escape_csv_cell(text: str) -> str:
     """Quote `text`, with a leading apostrophe if a spreadsheet would evaluate it as a formula."""
-    if text.startswith(FORMULA_PREFIXES):
-        text = f"'{text}"
+    text = escape_formula(text)
     if any(character in text for character in ',"\r\n'):
         return '"' + text.replace('"', '""') + '"'
     return text
