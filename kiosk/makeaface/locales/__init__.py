@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 LOCALES_DIRECTORY = Path(__file__).parent
 _LANGUAGE_FILE_NAME = "language.toml"
@@ -21,8 +21,7 @@ class PictureCodeWords(TypedDict):
     animals: dict[str, str]
 
 
-@dataclass(frozen=True)
-class LanguageInfo:
+class LanguageInfo(NamedTuple):
     """The content of `language.toml`. The English one explains each key."""
 
     name: str

@@ -79,7 +79,7 @@ def test_fault_screen_translates_detail():
     assert not any("Camera" in text for text in texts)
 
 
-@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_each_fault_cause_has_its_own_text(language):
     texts = {load_translator(language).written[f"fault_cause.{cause}"] for cause in FaultCause}
     assert len(texts) == len(FaultCause)

@@ -1,16 +1,20 @@
 """Cues, and the generator of each activity's cues."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from random import Random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from makeaface.domain.activities.story_map import MapStop, find_target, select_stops
 from makeaface.domain.avatars import AVATARS
-from makeaface.domain.goals import DueGoal
 from makeaface.domain.records import Modality, TaskType
 from makeaface.domain.settings import Settings
 from makeaface.domain.stories import Story
 from makeaface_models.expressions import DEFAULT_EXPRESSIONS, Expression
+
+if TYPE_CHECKING:  # Every command that opens the store imports this module, and few need goals.
+    from makeaface.domain.goals import DueGoal
 
 CHARADES_SECONDS = 90  # As in Guess What? (Kalantarian et al. 2019).
 _CHARADES_CUES_PER_SECOND = 2  # An upper bound on the rate at which cues are consumed.

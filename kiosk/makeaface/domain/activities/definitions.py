@@ -1,16 +1,15 @@
 """The activities as data: a cue generator and the options that the state machine applies."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
 from random import Random
+from typing import NamedTuple
 
 from makeaface.domain.activities import cues
 from makeaface.domain.records import PromptLevel
 from makeaface_firmware.controls import Button
 
 
-@dataclass(frozen=True)
-class Activity:
+class Activity(NamedTuple):
     """The rules of one kind of round.
 
     Attributes:
@@ -31,7 +30,6 @@ class Activity:
     name: str
     icon_name: str
     generate_cues: Callable[[cues.CueContext, Random], list[cues.Cue]]
-    _: KW_ONLY
     is_pupil_selectable: bool = True
     has_prompt_hierarchy: bool = False
     min_prompt_level: PromptLevel = PromptLevel.INDEPENDENT
