@@ -9,6 +9,7 @@ from makeaface_models.preprocessing import CROP_SIZE, FramePyramids, ImagePyrami
 from makeaface_models.quality.visibility import diagnose_missing_face, locate_face
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.scoring.baseline import FaceBaseline
+from makeaface_models.scoring.photometry import measure_eye_contrast
 from makeaface_models.streams.crop_reference import MAX_RESULT_AGE_SECONDS
 from makeaface_models.streams.face_stream import FaceStream
 from makeaface_models.tracking.face_finder import FaceCandidate, FaceFinder
@@ -106,7 +107,9 @@ class FacePipeline:
         if output.presence_logit > 0:
             output = tracker.predict_landmarks(pyramid, output.roi)
         scale = (np.array(image.shape[1::-1]) / CROP_SIZE).astype(np.float32)
-        face = Face(output.landmarks * scale, output.pose, crop, output.landmarks)
+        points = output.landmarks
+        eye_contrast = measure_eye_contrast(crop, points)
+        face = Face(points * scale, output.pose, crop, points, output.occlusion_logit, eye_contrast)
         uncorrected_scores = scores = self.scorer.score_face(face)
         gains = None
         if baseline:

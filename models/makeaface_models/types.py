@@ -46,6 +46,8 @@ class Face:
     pose: HeadPose
     crop: Image  # (48, 48) grayscale, upright, framed like FER2013's images.
     crop_landmarks: Points  # The same landmarks in crop coordinates.
+    occlusion_logit: float = 0.0  # The tracker's. It rises when a hand touches the face.
+    eye_contrast: float = 0.0  # It falls when the eyes close. A stream averages out blinks.
 
 
 @dataclass(frozen=True, eq=False)

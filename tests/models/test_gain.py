@@ -6,13 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from makeaface_models.expressions import EXPRESSIONS, Expression
-from makeaface_models.landmarks import BROWS, LOWER_LIP_INNER
+from makeaface_models.landmarks import BROWS, EYES, LOWER_LIP_INNER
 from makeaface_models.pipeline import FacePipeline
 from makeaface_models.scorers import load_scorer
 from makeaface_models.scoring.baseline import create_baseline
-from makeaface_models.scoring.gain import compute_log_odds_gains, guard_gains
+from makeaface_models.scoring.gain import (
+    compute_log_odds_gains,
+    discount_open_mouth,
+    discount_posture,
+)
 from makeaface_models.scoring.hints import compute_region_gain, get_guided_hints
 from makeaface_models.scoring.levels import get_gain_threshold
+from makeaface_models.scoring.photometry import measure_eye_contrast
 from tests.support.scenes import render_pupil
 
 SAD = Expression.SAD
@@ -31,12 +36,6 @@ def move_landmarks(face, indices, dy):
     return replace(face, landmarks=landmarks)
 
 
-def close_eyes(face):
-    crop = face.crop.copy()
-    crop[15:24] = crop[26]
-    return replace(face, crop=crop)
-
-
 def test_compute_log_odds_gains_matches_change_in_log_odds():
     gains = compute_log_odds_gains(np.float32([5, 2, 2]), np.float32([2, 5, 2]))
     assert gains == pytest.approx([np.log(4), -np.log(4), 0], abs=0.03)
@@ -47,13 +46,31 @@ def turn_head(face, **changes):
     return replace(face, pose=replace(face.pose, **angles))
 
 
-@pytest.mark.parametrize(
-    "change_face", [lambda face: turn_head(face, pitch=15), close_eyes], ids=["raised", "closed"]
-)
-def test_guard_gains_removes_only_sad_for_raised_head_or_closed_eyes(resting_result, change_face):
+def guard_gains(gains, face, baseline):
+    return discount_open_mouth(discount_posture(gains, face, baseline), face, baseline)
+
+
+def touch_face(face):
+    return replace(face, occlusion_logit=face.occlusion_logit + 2)
+
+
+def close_eyes(face):
+    crop = face.crop.copy()
+    crop[15:24] = crop[26]
+    return replace(face, crop=crop, eye_contrast=measure_eye_contrast(crop, face.crop_landmarks))
+
+
+def raise_head(face):
+    return turn_head(face, pitch=15)
+
+
+@pytest.mark.parametrize("change_face", [touch_face, close_eyes, raise_head])
+@pytest.mark.parametrize(("sad_gain", "expected"), [(1, 0), (3, 1.8), (-1, -1)])
+def test_discount_posture_removes_only_faint_sad(resting_result, change_face, sad_gain, expected):
+    gains = np.float32([-1, 2, sad_gain, 1, 0, 1, -1])
     face = change_face(resting_result.face)
-    gains = guard_gains(FAINT_FROWN_GAINS, face, create_baseline(resting_result))
-    assert gains.tolist() == [-1, 0, 0, 1, 0, 0, 0]
+    guarded_gains = discount_posture(gains, face, create_baseline(resting_result))
+    assert guarded_gains == pytest.approx([-1, 2, expected, 1, 0, 1, -1])
 
 
 @pytest.mark.parametrize("changes", [{}, {"pitch": -10}, {"pitch": -20}, {"yaw": 25}], ids=str)
@@ -73,7 +90,7 @@ def test_guard_gains_keeps_surprised_only_with_raised_brows(resting_result):
 
 @given(st.lists(st.floats(-9, 9, width=32), min_size=7, max_size=7).map(np.float32))
 def test_guard_gains_never_raises_gain_or_changes_its_sign(resting_result, gains):
-    face = close_eyes(resting_result.face)
+    face = touch_face(resting_result.face)
     guarded_gains = guard_gains(gains, face, create_baseline(resting_result))
     assert (np.minimum(gains, 0) <= guarded_gains).all() and (guarded_gains <= gains).all()
 
@@ -90,6 +107,17 @@ def test_process_image_gives_gain_for_posed_face_and_none_at_rest(scorer_name):
         assert result.gains[target.class_index] > get_gain_threshold(target)
         assert result.gains[0] < get_gain_threshold(Expression.NEUTRAL)
         assert (result.uncorrected_scores == pipeline.scorer.score_face(result.face)).all()
+
+
+def test_stream_keeps_eye_contrast_through_blink_and_not_through_closed_eyes():
+    pipeline = FacePipeline(load_scorer(), requires_motion=False)
+    face = pipeline.process_frame(render_pupil(), 0).face
+    closed_frame = render_pupil().copy()
+    for x, y in face.landmarks[EYES].reshape(2, -1, 2).mean(1).astype(int):
+        closed_frame[y - 14 : y + 14, x - 22 : x + 22] = closed_frame[y + 30, x]
+    faces = [pipeline.process_frame(closed_frame, index / 20).face for index in range(1, 20)]
+    assert faces[1].eye_contrast > 0.8 * face.eye_contrast
+    assert faces[-1].eye_contrast < 0.45 * face.eye_contrast
 
 
 def test_compute_region_gain_counts_only_that_region(resting_result):

@@ -18,6 +18,7 @@ def test_get_pass_threshold_increases_with_level_and_is_reachable(scorer_name, e
         get_pass_threshold(level, expression, scorer_name) for level in Level
     )
     assert 1.5 <= beginner == gentle < usual < tricky <= 9
+    assert usual <= 6  # Most people would name such a face.
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,11 @@ def test_get_pass_threshold_increases_with_level_and_is_reachable(scorer_name, e
         (Expression.SAD, 0.5, 1.5, Level.BEGINNER),
         (Expression.SAD, 0.5, 9.0, Level.BEGINNER),
         (Expression.SAD, 9.5, None, Level.TRICKY),
+        (Expression.HAPPY, 0.5, 1.1, None),
+        (Expression.HAPPY, 7.2, 0.0, Level.USUAL),
+        (Expression.SURPRISED, 7.0, 0.2, None),
+        (Expression.SURPRISED, 7.0, 3.0, Level.USUAL),
+        (Expression.SURPRISED, 7.0, None, Level.USUAL),
         (Expression.NEUTRAL, 2.0, 0.0, Level.BEGINNER),
         (Expression.NEUTRAL, 2.0, -1.5, None),
     ],

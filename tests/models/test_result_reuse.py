@@ -42,7 +42,8 @@ def test_motionless_face_is_scored_at_maximum_age_and_every_frame_has_result():
     results, scored_indices = process_stream([render_pupil()] * 30)
     assert {result.status for result in results} == {FaceStatus.OK}
     assert [result.time for result in results] == [index / FRAME_RATE for index in range(30)]
-    assert len(scored_indices) == 5 and set(np.diff(scored_indices)) <= {6, 7}
+    assert scored_indices[:2] == [0, 1] and set(np.diff(scored_indices[1:])) <= {6, 7}
+    assert scored_indices[-1] >= 23
 
 
 @pytest.mark.parametrize("options", [{"is_smoothed": False}, {"max_result_age_seconds": 0}])
@@ -81,5 +82,5 @@ def test_timestamp_that_does_not_advance_is_scored_again():
 def test_each_of_two_faces_keeps_its_own_scores():
     frame = render_room((HAPPY, 250, 0.9), (Expression.SAD, 700, 0.9))
     results, scored_indices = process_stream([frame] * 12, MultiFacePipeline)
-    assert len(scored_indices) == 4
+    assert len(scored_indices) == 6
     assert [result.scores.argmax() for result in results[-1].values()] == [1, 2]

@@ -9,6 +9,7 @@ from makeaface_models.geometry import Roi
 from makeaface_models.landmarks import INNER_FEATURES
 from makeaface_models.preprocessing import CROP_SIZE, DARK_FRAME_MEAN, FramePyramids
 from makeaface_models.quality.image_quality import is_blurred, measure_contrast
+from makeaface_models.scoring.photometry import measure_eye_contrast
 from makeaface_models.tracking.face_finder import FaceCandidate
 from makeaface_models.tracking.landmark_network import TRACKER_MARGIN, TrackerOutput
 from makeaface_models.types import Face, FaceLocation, FaceStatus, Image
@@ -63,8 +64,13 @@ def diagnose_unconfirmed_face(frame: FramePyramids, candidate: FaceCandidate) ->
     return FaceStatus.BLURRED if is_blurred(crop) else FaceStatus.COVERED
 
 
-def align_face(frame: FramePyramids, output: TrackerOutput, crop_roi: Roi) -> Face | FaceStatus:
-    """Return the face in `crop_roi`, or the reason why it cannot be scored."""
+def align_face(
+    frame: FramePyramids, output: TrackerOutput, crop_roi: Roi, occlusion_margin: float
+) -> Face | FaceStatus:
+    """Return the face in `crop_roi`, or the reason why it cannot be scored.
+
+    `occlusion_margin` is added to the occlusion logit before it is compared with any limit.
+    """
     far_size = min(_FAR_CROP_PIXELS, max(frame.width, frame.height) * _FAR_CROP_FRACTION)
     if crop_roi.size < max(_MIN_CROP_PIXELS, far_size):
         return FaceStatus.TOO_FAR
@@ -72,7 +78,8 @@ def align_face(frame: FramePyramids, output: TrackerOutput, crop_roi: Roi) -> Fa
     if min(left, top) < 0 or left + width > frame.width or top + height > frame.height:
         return FaceStatus.OFF_CENTER
     crop = frame.gray.extract_crop(crop_roi, CROP_SIZE)
-    is_covered = output.occlusion_logit > 0
+    occlusion_logit = output.occlusion_logit + occlusion_margin
+    is_covered = occlusion_logit > 0
     if status := _diagnose_light(
         frame, crop, _MIN_COVERED_CONTRAST if is_covered else _MIN_CONTRAST
     ):
@@ -80,12 +87,15 @@ def align_face(frame: FramePyramids, output: TrackerOutput, crop_roi: Roi) -> Fa
     yaw, pitch = output.pose.yaw, output.pose.pitch
     if abs(yaw) > _MAX_YAW_DEGREES or not _MIN_PITCH_DEGREES < pitch < _MAX_PITCH_DEGREES:
         return FaceStatus.TURNED_AWAY
-    if output.occlusion_logit <= _CERTAIN_OCCLUSION_LOGIT and is_blurred(crop):
+    if occlusion_logit <= _CERTAIN_OCCLUSION_LOGIT and is_blurred(crop):
         return FaceStatus.BLURRED
     if is_covered:
         return FaceStatus.COVERED
     crop_landmarks = crop_roi.from_image(output.landmarks, CROP_SIZE)
-    return Face(output.landmarks, output.pose, crop, crop_landmarks)
+    eye_contrast = measure_eye_contrast(crop, crop_landmarks)
+    return Face(
+        output.landmarks, output.pose, crop, crop_landmarks, output.occlusion_logit, eye_contrast
+    )
 
 
 def _diagnose_light(frame: FramePyramids, crop: Image, min_contrast: float) -> FaceStatus | None:

@@ -4,7 +4,11 @@ from abc import ABC, abstractmethod
 
 from makeaface_models.expressions import EXPRESSIONS, Expression
 from makeaface_models.scoring.baseline import FaceBaseline, subtract_baseline
-from makeaface_models.scoring.gain import compute_log_odds_gains, guard_gains
+from makeaface_models.scoring.gain import (
+    compute_log_odds_gains,
+    discount_open_mouth,
+    discount_posture,
+)
 from makeaface_models.types import Face, FloatArray, Scores
 
 
@@ -28,4 +32,5 @@ class Scorer(ABC):
     ) -> tuple[Scores, FloatArray]:
         """Return `face`'s `scores` with `baseline` subtracted, and its baseline gains."""
         gains = compute_log_odds_gains(scores, baseline.scores)
-        return subtract_baseline(scores, baseline.scores), guard_gains(gains, face, baseline)
+        gains = discount_open_mouth(discount_posture(gains, face, baseline), face, baseline)
+        return subtract_baseline(scores, baseline.scores), gains

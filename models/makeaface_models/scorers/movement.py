@@ -8,7 +8,7 @@ from makeaface_models.expressions import EXPRESSIONS
 from makeaface_models.landmarks import DEFAULT_BASELINE_MEASUREMENTS, DEFAULT_BASELINE_POSE
 from makeaface_models.scorers.base import Scorer
 from makeaface_models.scoring.baseline import FaceBaseline
-from makeaface_models.scoring.gain import guard_gains, measure_at_baseline_pose
+from makeaface_models.scoring.gain import discount_open_mouth, measure_at_baseline_pose
 from makeaface_models.scoring.levels import get_gain_threshold
 from makeaface_models.scoring.movements import compute_movement_scores
 from makeaface_models.types import Face, FloatArray, HeadPose, Scores
@@ -43,7 +43,7 @@ class MovementScorer(Scorer):
         corrected_scores = compute_movement_scores(measurements, baseline.measurements)
         changes = corrected_scores - _RESTING_SCORES
         changes -= changes.clip(0, _estimate_pose_error(face.pose, baseline.pose))
-        return corrected_scores, guard_gains(changes * _GAINS_PER_POINT, face, baseline)
+        return corrected_scores, discount_open_mouth(changes * _GAINS_PER_POINT, face, baseline)
 
 
 def _estimate_pose_error(pose: HeadPose, baseline_pose: HeadPose) -> float:

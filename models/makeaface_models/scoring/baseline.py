@@ -7,7 +7,6 @@ import numpy as np
 
 from makeaface_models.expressions import Expression
 from makeaface_models.landmarks import FaceMeasurements, measure_face
-from makeaface_models.scoring.photometry import measure_eye_contrast
 from makeaface_models.types import MAX_SCORE, Face, FrameResult, HeadPose, Image, Scores
 
 _MIN_RESTING_SECONDS = 0.5
@@ -27,6 +26,7 @@ class FaceBaseline:
     measurements: FaceMeasurements
     pose: HeadPose
     eye_contrast: float = 0.0
+    occlusion_logit: float = 0.0
     crop: Image | None = None
 
     @property
@@ -79,7 +79,8 @@ def _compute_median_baseline(scores: Scores, faces: Sequence[Face]) -> FaceBasel
         median_scores,
         FaceMeasurements(*compute_medians([measure_face(face.landmarks) for face in faces])),
         HeadPose(*compute_medians([astuple(face.pose) for face in faces])),
-        float(np.median([measure_eye_contrast(face) for face in faces])),
+        float(np.median([face.eye_contrast for face in faces])),
+        float(np.median([face.occlusion_logit for face in faces])),
         faces[np.abs(scores - median_scores).sum(1).argmin()].crop,
     )
 

@@ -11,16 +11,17 @@ import numpy as np
 from makeaface_models.expressions import Expression
 from makeaface_models.landmarks import MEDIAN_PITCH_DEGREES, FaceMeasurements, measure_face
 from makeaface_models.scoring.baseline import FaceBaseline
-from makeaface_models.scoring.photometry import measure_eye_contrast
 from makeaface_models.types import MAX_SCORE, Face, FloatArray, HeadPose, Scores
 
 _SCORE_PRIOR = 0.05  # Added to both sides of the odds, so that noise near 0 and 10 is not gain.
-# Each guard scales a gain, linearly between two values of a measurement.
+# Each guard takes effect linearly between two values of a measurement.
+_CLEAR_TO_TOUCHED_LOGIT = 0.7, 1.4  # Changes in `Face.occlusion_logit`.
 _OPEN_TO_CLOSED_EYE_CONTRAST = 0.8, 0.45  # Fractions of the baseline's.
-_MIN_BASELINE_EYE_CONTRAST = 0.15
 _LEVEL_TO_RAISED_DEGREES = 5, 12
 _RESTING_TO_RAISED_BROWS = 0.004, 0.016  # Changes in eye spans.
 _RESTING_TO_WIDE_EYES = 0.004, 0.012
+_MIN_BASELINE_EYE_CONTRAST = 0.15
+_MAX_POSTURE_GAIN = 1.2  # What posture alone can add to sad on a resting face.
 # The change of each measurement, in eye spans, per degree that the head is raised.
 _PITCH_SLOPES = FaceMeasurements(-0.0028, 0, 0.0005, 0.0035, 0, 0.0024, 0.0026, -0.0006)
 
@@ -52,27 +53,36 @@ def _compute_foreshortening(pose: HeadPose) -> float:
     return math.cos(math.radians(tilt)) / math.cos(math.radians(pose.yaw))
 
 
-def guard_gains(gains: FloatArray, face: Face, baseline: FaceBaseline) -> FloatArray:
-    """Reduce a positive gain for sad or surprised, at most to 0, if it has another cause."""
+def discount_posture(gains: FloatArray, face: Face, baseline: FaceBaseline) -> FloatArray:
+    """Reduce a positive gain for sad, at most to 0, for a hand, a raised head or closed eyes."""
     guarded_gains = gains.copy()
-    if gains[index := Expression.SAD.class_index] > 0:
-        guarded_gains[index] *= 1 - _measure_sad_imitation(face, baseline)
+    if (gain := gains[index := Expression.SAD.class_index]) > 0:
+        guarded_gains[index] = max(0, gain - _MAX_POSTURE_GAIN * _measure_posture(face, baseline))
+    return guarded_gains
+
+
+def _measure_posture(face: Face, baseline: FaceBaseline) -> float:
+    """Return 0 for the posture of `baseline`, and 1 if any of the three has clearly changed."""
+    weights = [
+        _compute_ramp(face.occlusion_logit - baseline.occlusion_logit, *_CLEAR_TO_TOUCHED_LOGIT),
+        _compute_ramp(face.pose.pitch - baseline.pose.pitch, *_LEVEL_TO_RAISED_DEGREES),
+    ]
+    if baseline.eye_contrast >= _MIN_BASELINE_EYE_CONTRAST:
+        fraction = face.eye_contrast / baseline.eye_contrast
+        weights.append(_compute_ramp(fraction, *_OPEN_TO_CLOSED_EYE_CONTRAST))
+    return max(weights)
+
+
+def discount_open_mouth(gains: FloatArray, face: Face, baseline: FaceBaseline) -> FloatArray:
+    """Reduce a positive gain for surprised, at most to 0, unless the brows or eyes move too."""
+    guarded_gains = gains.copy()
     if gains[index := Expression.SURPRISED.class_index] > 0:
         guarded_gains[index] *= _measure_upper_face_opening(face, baseline)
     return guarded_gains
 
 
-def _measure_sad_imitation(face: Face, baseline: FaceBaseline) -> float:
-    """Return 1 for closed eyes or a raised head, which make a resting face look sad."""
-    head_rise = _compute_ramp(face.pose.pitch - baseline.pose.pitch, *_LEVEL_TO_RAISED_DEGREES)
-    if baseline.eye_contrast < _MIN_BASELINE_EYE_CONTRAST:
-        return head_rise
-    fraction = measure_eye_contrast(face) / baseline.eye_contrast
-    return max(head_rise, _compute_ramp(fraction, *_OPEN_TO_CLOSED_EYE_CONTRAST))
-
-
 def _measure_upper_face_opening(face: Face, baseline: FaceBaseline) -> float:
-    """Return 1 for raised brows or widened eyes, without which an open mouth is not surprised."""
+    """Return 0 at rest, and 1 for raised brows or widened eyes."""
     measurements = measure_at_baseline_pose(face, baseline)
     return max(
         _compute_ramp(

@@ -14,7 +14,7 @@ _Thresholds = dict[str, dict[str, dict[str, float]]]  # By scorer name, level an
 # speech raises happy most.
 _GAIN_THRESHOLDS = dict.fromkeys(Expression, 1.0) | {
     Expression.NEUTRAL: -0.6,
-    Expression.HAPPY: 1.5,
+    Expression.HAPPY: 1.2,
     Expression.SAD: 0.7,
     Expression.ANGRY: 0.7,
 }

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from makeaface_models.landmarks import EYES
 from makeaface_models.scoring.movements import FaceRegion
-from makeaface_models.types import Face, Image
+from makeaface_models.types import Image, Points
 
 _EYE_HALF_WIDTH = 2  # In crop pixels.
 _CHEEK_OFFSET = 4
@@ -21,18 +21,18 @@ _REGION_ROWS = {
 _REGION_COLUMNS = 11, 37
 
 
-def measure_eye_contrast(face: Face) -> float:
+def measure_eye_contrast(crop: Image, crop_landmarks: Points) -> float:
     """Return the log ratio of the cheeks' gray level to the eyes', which closed lids reduce.
 
     The landmarks cannot show a blink: the tracker, like Face Mesh, leaves closed lids apart.
     """
-    centers = face.crop_landmarks[EYES].reshape(2, -1, 2).mean(1) - 0.5
+    centers = crop_landmarks[EYES].reshape(2, -1, 2).mean(1) - 0.5
     contrast = 0.0
-    for x, y in centers.clip(_EYE_HALF_WIDTH, len(face.crop) - _CHEEK_OFFSET - 2).tolist():
+    for x, y in centers.clip(_EYE_HALF_WIDTH, len(crop) - _CHEEK_OFFSET - 2).tolist():
         left = round(x) - _EYE_HALF_WIDTH
         top = int(y - 0.5)
         alpha = y - 0.5 - top
-        patch = face.crop[top : top + _CHEEK_OFFSET + 3, left : left + 2 * _EYE_HALF_WIDTH + 1]
+        patch = crop[top : top + _CHEEK_OFFSET + 3, left : left + 2 * _EYE_HALF_WIDTH + 1]
         row_sums = patch.sum(1).tolist()
         eye_sum = row_sums[0] * (1 - alpha) + row_sums[1] * alpha
         contrast += math.log((row_sums[-1] + row_sums[-2] + 2) / (2 * eye_sum + 2)) / 2

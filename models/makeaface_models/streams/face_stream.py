@@ -1,9 +1,11 @@
 """The scoring state of one face across consecutive frames."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from makeaface_models.geometry import Roi
 from makeaface_models.preprocessing import CROP_SIZE, FramePyramids
@@ -17,11 +19,11 @@ from makeaface_models.tracking.face_finder import (
     FaceCandidate,
     FaceFinder,
 )
-from makeaface_models.tracking.landmark_network import TrackerOutput
 from makeaface_models.types import Face, FaceLocation, FaceStatus, FrameResult, Scores
 
 _LANDMARK_SMOOTHING_SECONDS = 0.25
 _MAX_LANDMARK_LAG = 0.008  # In ROI sizes.
+_EYE_SMOOTHING_SECONDS = 0.6  # Several blinks long.
 _SCORE_SMOOTHING_SECONDS = 0.1
 _MAX_SCORE_LAG = 1.0
 _MAX_HELD_SCORE_CHANGE = (
@@ -65,6 +67,7 @@ class FaceStream:
         self._is_smoothed = is_smoothed
         self._max_age_seconds = max_result_age_seconds if is_smoothed else 0
         self._landmark_smoother = BoundedSmoother(_LANDMARK_SMOOTHING_SECONDS)
+        self._eye_smoother = BoundedSmoother(_EYE_SMOOTHING_SECONDS)
         self.record_refusal()
 
     def record_refusal(self) -> None:
@@ -111,10 +114,9 @@ class FaceStream:
         if not self._is_smoothed:
             return self._scorer.score_face(aligned.face)
         scores = self._scorer.score_stream_face(aligned.face)
-        if (
-            self._scored
-            and cv2.norm(scores, self._scored[1], cv2.NORM_INF) > _MAX_HELD_SCORE_CHANGE
-        ):
+        # A first frame is followed up too, because the tracker settles on its second.
+        step = cv2.norm(scores, self._scored[1], cv2.NORM_INF) if self._scored else math.inf
+        if step > _MAX_HELD_SCORE_CHANGE:
             aligned.reference.expire()
         return scores
 
@@ -125,16 +127,24 @@ class FaceStream:
         if not (output := candidate.tracker_output):
             status = diagnose_unconfirmed_face(frame, candidate)
             return FrameResult(status, time, location=locate_face(candidate))
+        occlusion_margin = 0.0
         if self._is_smoothed:
-            output = self._smooth_output(output, time)
+            max_lag = output.roi.size * _MAX_LANDMARK_LAG
+            landmarks = self._landmark_smoother.smooth_values(output.landmarks, time, max_lag)
+            output = output._replace(landmarks=landmarks)
+            occlusion_margin = self._update_occlusion_margin(output.occlusion_logit)
         location = locate_face(FaceCandidate(candidate.roi, output))
         crop_roi = self._finder.tracker.mean_shape.crop_fitter.fit_roi(output.landmarks)
-        face = align_face(frame, output, crop_roi)
+        face = align_face(frame, output, crop_roi, occlusion_margin)
         may_be_profile = self._is_profile or face in _PROFILE_STATUSES
         if may_be_profile and self._check_profile(frame, output.roi, time):
             face = FaceStatus.TURNED_AWAY
         if isinstance(face, FaceStatus):
             return FrameResult(face, time, location=location)
+        if self._is_smoothed:
+            contrasts = np.array([face.eye_contrast], np.float32)
+            contrast = self._eye_smoother.smooth_values(contrasts, time, math.inf).item()
+            face = replace(face, eye_contrast=contrast)
         reference = CropReference(face.crop, time, self._max_age_seconds)
         return _AlignedFace(face, location, crop_roi, reference)
 
@@ -145,15 +155,12 @@ class FaceStream:
             self._is_profile = self._finder.is_profile(frame, roi)
         return self._is_profile
 
-    def _smooth_output(self, output: TrackerOutput, time: float) -> TrackerOutput:
-        landmarks = self._landmark_smoother.smooth_values(
-            output.landmarks, time, output.roi.size * _MAX_LANDMARK_LAG
-        )
-        logit = output.occlusion_logit
+    def _update_occlusion_margin(self, logit: float) -> float:
+        """Return the margin for this frame's `logit`, and set the next frame's."""
         if logit > _CLEAR_OCCLUSION_LOGIT:
             self._occlusion_margin = _OCCLUSION_HYSTERESIS
-        else:
-            logit += self._occlusion_margin
-            if logit <= 0:
-                self._occlusion_margin = -_CLEAR_OCCLUSION_LOGIT
-        return TrackerOutput(landmarks, output.pose, output.roi, output.presence_logit, logit)
+            return 0
+        margin = self._occlusion_margin
+        if logit + margin <= 0:
+            self._occlusion_margin = -_CLEAR_OCCLUSION_LOGIT
+        return margin

@@ -124,9 +124,10 @@ def test_guest_only_kiosk_gets_date_and_deletes(pattern, year_count):
 @pytest.mark.parametrize("year_count", YEAR_COUNTS)
 @pytest.mark.parametrize("source", [ClockSource.NONE, ClockSource.BATTERY])
 @pytest.mark.parametrize("pattern", ["daily", "weekly"])
-def test_careless_staff_and_clock_faults_keep_both_bounds(pattern, source, year_count):
+@pytest.mark.parametrize("seed", [1, 5])
+def test_careless_staff_and_clock_faults_keep_both_bounds(pattern, source, year_count, seed):
     """Every round has the same two bounds, with a wrong date on about one day in eight."""
-    rng = random.Random(year_count)
+    rng = random.Random(seed)
     kiosk = SimulatedKiosk(source)
     dates = list(generate_school_days(USE_PATTERNS[pattern], year_count))
     fault_index = rng.randint(3, 12)
@@ -137,6 +138,8 @@ def test_careless_staff_and_clock_faults_keep_both_bounds(pattern, source, year_
             fault[rng.choice(["staff_error", "clock_error"])] = rng.choice(FAULT_OFFSETS)
         kiosk.run_day(date, **fault)
     assert len(kiosk.right_dates) < len(dates)
+    if (pattern, year_count) == ("daily", 5):
+        assert len(kiosk.deletion_dates) > 800
     for date, deletion_date in kiosk.list_deletions():
         # The kiosk knows only that it was played after the last right date, and before the next.
         earliest_date = max(day for day in kiosk.right_dates if day <= date)

@@ -29,6 +29,7 @@ _MILD_STRENGTH = 0.03
 _JITTER = 0.5  # More costs accuracy, and the kiosk aligns its crops.
 _DEGRADED_FRACTION = 0.75  # Of each batch's faces, which get a second view.
 _CONSISTENCY_WEIGHT = 0.4
+_TEACHER_WEIGHT = 0.6
 _ODDS_PRIOR = 0.005  # As in baseline gain.
 # Open eyes and an open mouth are part of these, so faces that show them neither blink nor talk.
 _WIDE_CLASS_INDICES = [Expression.SURPRISED.class_index, Expression.SCARED.class_index]
@@ -58,14 +59,27 @@ def _format_validation_report(network: ExpressionNet) -> str:
 
 
 def train_expression_network(config: ExpressionConfig) -> ExpressionNet:
-    """Start from the teacher, and match its logits on a mild and on a degraded view of each face.
+    """Return a weighted mean of the teacher's weights and those of its distilled copy.
+
+    The mean keeps most of the teacher's accuracy and of the copy's invariance (Wortsman et al.
+    2022).
+    """
+    network = set_memory_format(load_teacher_network().to(get_training_device()))
+    if not restore_finished_run(network, config):
+        _distill_network(network, config)
+    teacher_state = load_teacher_network().state_dict()
+    for name, tensor in network.cpu().state_dict().items():
+        if tensor.is_floating_point():
+            tensor.lerp_(teacher_state[name], _TEACHER_WEIGHT)
+    return network
+
+
+def _distill_network(network: ExpressionNet, config: ExpressionConfig) -> None:
+    """Train `network` to give its present logits on a mild and on a degraded view of each face.
 
     A consistency loss on the two views' log-odds keeps baseline gain near zero on a resting face.
     """
     device = get_training_device()
-    network = set_memory_format(load_teacher_network().to(device))
-    if restore_finished_run(network, config):
-        return network.cpu()
     transfer_set = build_transfer_set(network, config.morph_count)
     closed_eyes = find_closed_eyes(load_face_pool("train"))
     occluders = generate_occluders(config.sprite_count, device)
@@ -103,4 +117,3 @@ def train_expression_network(config: ExpressionConfig) -> ExpressionNet:
         return torch.stack(distillation_losses).sum() + _CONSISTENCY_WEIGHT * inconsistency
 
     train_with_muon(network, compute_loss, config, lambda: _format_validation_report(network))
-    return network.cpu()
