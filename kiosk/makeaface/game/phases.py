@@ -4,7 +4,11 @@ from dataclasses import dataclass, field
 
 from makeaface.domain.face_rig import NEUTRAL_RIG, FaceRig
 from makeaface.game.signals.gauge import Gauge
-from makeaface.game.signals.peak_tracker import PeakTracker, create_gain_tracker
+from makeaface.game.signals.peak_tracker import (
+    PeakTracker,
+    create_gain_tracker,
+    create_movement_tracker,
+)
 from makeaface_models.expressions import Expression
 from makeaface_models.scoring.hints import Hint
 from makeaface_models.types import FrameResult
@@ -43,7 +47,8 @@ class MeasuringPhase:
     """The base of phases with a gauge. Frames count only once the reaction time is over."""
 
     gauge: Gauge = field(default_factory=Gauge)
-    movement_tracker: PeakTracker = field(default_factory=PeakTracker)  # 1 is a clear movement.
+    # Of the movement, which is 1 when it is clear.
+    movement_tracker: PeakTracker = field(default_factory=create_movement_tracker)
     is_reaction_time_over: bool = False
 
     @property

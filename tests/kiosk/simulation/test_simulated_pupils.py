@@ -18,13 +18,13 @@ pytestmark = pytest.mark.slow
 _FPS = 6
 
 
-def play_round(behavior, attempt_count=None, **settings):
+def play_round(behavior, attempt_count=None, fps=_FPS, **settings):
     """Play `attempt_count` attempts or all. Return the game, and each prompt's last gauge."""
     game = GameHarness(**settings).start_round("request")
     pipeline = FacePipeline(load_scorer())
     pupil = SyntheticPupil()
     gauge_steps = {}
-    while not isinstance(game.advance_time(1 / _FPS).scene, SummaryScene):
+    while not isinstance(game.advance_time(1 / fps).scene, SummaryScene):
         image = pupil.render_frame(get_scripted_rig(game.state, game.now, behavior), game.now)
         result = pipeline.process_frame(image, game.now, selectors.get_baseline(game.state))
         game.send_event(FrameProcessed(result))
@@ -69,3 +69,9 @@ def test_grinning_pupil_is_asked_to_relax_and_does_not_pass():
     assert {"resting.before", "hint.relax"} <= set(game.played_voice_prompts)
     assert "hint.corners_up" not in game.played_voice_prompts
     assert [record.is_passed for record in game.saved_attempts] == [False, False]
+
+
+@pytest.mark.parametrize("target", [Expression.ANGRY, Expression.SAD])
+def test_blinks_of_motionless_pupil_are_no_movement_toward_frown(target):
+    game, _ = play_round(PupilBehavior.MOTIONLESS, fps=15, expressions=(target,))
+    assert len(game.saved_attempts) == 5

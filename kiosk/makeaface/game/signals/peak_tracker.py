@@ -43,6 +43,11 @@ def create_gain_tracker() -> PeakTracker:
     return PeakTracker(HOLD_SECONDS, _HOLD_QUANTILE)
 
 
+def create_movement_tracker() -> PeakTracker:
+    """A movement must be held too: smoothed landmarks show a blink for over half the window."""
+    return PeakTracker(WINDOW_SECONDS, _HOLD_QUANTILE)
+
+
 def _compute_quantile(values: list[float], quantile: float) -> float:
     """Interpolate linearly, as `numpy.quantile` does in 20 times the time on so few values."""
     values.sort()
