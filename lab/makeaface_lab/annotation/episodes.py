@@ -16,6 +16,7 @@ _ONSET_FRACTION = 0.3  # Of the minimum peak score: below it, no expression has 
 _BLEND_FRACTION = 0.6  # Of the minimum peak score: required of a second expression at the peak.
 _PEAK_FRACTION = 0.97  # Of an episode's maximum: the first frame to reach it is the peak.
 _MIN_HOLD_SECONDS = 0.2
+_MAX_BLINK_SECONDS = 0.5  # A faint change this short does not end the neutral face before an onset.
 _MIN_TRANSITION_HOLDS = 5  # An expression must lead for this many holds to split a run.
 _LEAD_IN_SECONDS = 1.0
 _LEAD_OUT_SECONDS = 0.5
@@ -44,7 +45,11 @@ def find_episodes(
     hold_frame_count = max(round(_MIN_HOLD_SECONDS * fps), 1)
     corrected = _smooth_and_correct(scores, has_face, hold_frame_count)
     intensity = np.sort(corrected)[:, -2:].sum(1)  # A blend divides its score between two classes.
-    runs = _find_runs(intensity > _ONSET_FRACTION * min_peak_score)
+    runs = [
+        run
+        for run in _find_runs(intensity > _ONSET_FRACTION * min_peak_score)
+        if run.stop - run.start > _MAX_BLINK_SECONDS * fps or intensity[run].max() >= min_peak_score
+    ]
     episodes = []
     for previous_run, run in pairwise([slice(0, 0), *runs]):
         lead_in_index = max(previous_run.stop, run.start - round(_LEAD_IN_SECONDS * fps))
