@@ -134,3 +134,25 @@ def test_guided_hints_are_all_met_by_posed_face(resting_result, target):
     result = FacePipeline(load_scorer()).process_image(render_pupil(target), baseline)
     for hint in get_guided_hints(target):
         assert compute_region_gain(target, hint.region, result.face, baseline, result.gains) >= 1
+
+
+@pytest.mark.parametrize(
+    ("target", "guarded_change", "unguarded_change"),
+    [
+        (SAD, touch_face, lambda face: face),
+        (Expression.SURPRISED, lambda face: face, lambda face: move_landmarks(face, BROWS, -3)),
+    ],
+    ids=["posture", "open mouth"],
+)
+def test_compare_with_baseline_applies_guard(
+    resting_result, target, guarded_change, unguarded_change
+):
+    baseline = replace(create_baseline(resting_result), scores=np.ones(7, np.float32))
+    scores = np.full(7, 2.5, np.float32)
+    guarded_gain, unguarded_gain = (
+        load_scorer().compare_with_baseline(change_face(resting_result.face), scores, baseline)[1][
+            target.class_index
+        ]
+        for change_face in (guarded_change, unguarded_change)
+    )
+    assert guarded_gain == 0 and unguarded_gain > get_gain_threshold(target)

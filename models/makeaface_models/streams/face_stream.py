@@ -26,9 +26,8 @@ _MAX_LANDMARK_LAG = 0.008  # In ROI sizes.
 _EYE_SMOOTHING_SECONDS = 0.6  # Several blinks long.
 _SCORE_SMOOTHING_SECONDS = 0.1
 _MAX_SCORE_LAG = 1.0
-_MAX_HELD_SCORE_CHANGE = (
-    1.0  # After a larger change the face is moving, so the next frame is scored.
-)
+# After a larger change the face is moving, so the next frame is scored.
+_MAX_HELD_SCORE_CHANGE = 1.0
 # The tracker fits a frontal shape to a full profile, whose far half then looks covered or blurred.
 _PROFILE_STATUSES = FaceStatus.COVERED, FaceStatus.BLURRED
 _PROFILE_RECHECK_SECONDS = 1.0  # While a face is refused anyway, so only the advice can be late.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 WINDOW_SECONDS = 0.7
 # A posed face is held and speech is not, so a gain counts only if it lasts through nine tenths of
 # this time. The other tenth allows for a blink.
-HOLD_SECONDS = 1.0
+_HOLD_SECONDS = 1.0
 _HOLD_QUANTILE = 0.1
 _MIN_IMPROVEMENT = 0.2  # Approximate noise of a score or a gain on a static face.
 
@@ -40,7 +40,7 @@ class PeakTracker:
 
 
 def create_gain_tracker() -> PeakTracker:
-    return PeakTracker(HOLD_SECONDS, _HOLD_QUANTILE)
+    return PeakTracker(_HOLD_SECONDS, _HOLD_QUANTILE)
 
 
 def create_movement_tracker() -> PeakTracker:
